@@ -1,0 +1,25 @@
+const NONE: ReadonlySet<never> = new Set();
+
+/** A map to sets that keeps no empty set. */
+export class Multimap<K, V> {
+  readonly #sets = new Map<K, Set<V>>();
+
+  get(key: K): ReadonlySet<V> {
+    return this.#sets.get(key) ?? NONE;
+  }
+
+  keys(): Iterable<K> {
+    return this.#sets.keys();
+  }
+
+  add(key: K, value: V): void {
+    const set = this.#sets.get(key);
+    if (set) set.add(value);
+    else this.#sets.set(key, new Set([value]));
+  }
+
+  delete(key: K, value: V): void {
+    const set = this.#sets.get(key);
+    if (set?.delete(value) && set.size === 0) this.#sets.delete(key);
+  }
+}
