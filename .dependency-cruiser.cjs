@@ -2,7 +2,7 @@
 const rows = [
   ['cli'],
   ['sandbox', 'index.ts'],
-  ['server', 'project', 'cell'],
+  ['server', 'project', 'cell', 'install'],
   ['admission', 'delivery'],
   ['resolver', 'readiness'],
   ['references', 'runtime'],
