@@ -55,6 +55,7 @@ export class Sandbox {
   /** Ends with the sandbox, and logs to `logs/sandbox.log`. */
   readonly scope: Scope;
   readonly #options: SandboxOptions;
+  readonly #cities: Record<string, string>;
   readonly #stateDir: string;
   readonly #ending = new AbortController();
   readonly #clusters = new Map<string, Cluster>();
@@ -64,6 +65,7 @@ export class Sandbox {
     this.dir = dir;
     this.processes = new Supervisor(dir);
     this.#options = options;
+    this.#cities = options.cells ?? { dfw: 'DFW', iad: 'IAD' };
     this.#stateDir = stateDirOf(dir);
     const { signal } = this.#ending;
     setMaxListeners(0, signal);
@@ -95,6 +97,11 @@ export class Sandbox {
     return this.cluster(PROJECT);
   }
 
+  /** The project first, then the cells. */
+  get clusters(): Cluster[] {
+    return [PROJECT, ...Object.keys(this.#cities)].map((name) => this.cluster(name));
+  }
+
   cluster(name: string): Cluster {
     return named(this.#clusters, name);
   }
@@ -116,7 +123,6 @@ export class Sandbox {
 
   async #populate(plane: ControlPlane): Promise<void> {
     const {
-      cells: cities = { dfw: 'DFW', iad: 'IAD' },
       bareClusters = [],
       apiServerFlags = {},
     } = this.#options;
@@ -130,13 +136,13 @@ export class Sandbox {
       await plane.startApiServer(cluster, apiServerFlags[name]);
       return cluster;
     };
-    const names = Object.keys(cities);
+    const names = Object.keys(this.#cities);
     await Promise.all([
       boot(PROJECT).then((cluster) => this.#startProject(plane, cluster, names.length === 0)),
       ...names.map((name) => boot(name).then((cluster) => this.#startCell(plane, cluster))),
       ...bareClusters.map(boot),
     ]);
-    await Promise.all(Object.entries(cities).map(([name, city]) => this.#join(name, city)));
+    await Promise.all(Object.entries(this.#cities).map(([name, city]) => this.#join(name, city)));
   }
 
   async #startProject(plane: ControlPlane, cluster: Cluster, single: boolean): Promise<void> {
