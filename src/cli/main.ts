@@ -2,6 +2,7 @@
 import { Command, CommanderError } from 'commander';
 import { version } from '../api/version.ts';
 import { describeFailure } from './failure.ts';
+import { addOperatorCommands } from './operator-commands.ts';
 import { printable } from './terminal.ts';
 
 const complain = (message: string): void => void process.stderr.write(`refgate: ${printable(message)}\n`);
@@ -14,6 +15,8 @@ const program = new Command('refgate')
   .configureOutput({
     outputError: (text) => complain(`${text.trim().replace(/^error: /, '')}; see --help`),
   });
+
+addOperatorCommands(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {

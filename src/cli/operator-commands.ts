@@ -7,15 +7,20 @@ const ALL_ROLES: RoleName[] = ['webhook', 'project', 'cell'];
 function parseRoles(text: string): RoleName[] {
   const named = text.split(',').map((role) => role.trim());
   const roles = ALL_ROLES.filter((role) => named.includes(role));
-  if (roles.length < new Set(named).size) throw new InvalidArgumentError(`Choose from ${ALL_ROLES.join(', ')}`);
+  if (roles.length < new Set(named).size)
+    throw new InvalidArgumentError(`Choose from ${ALL_ROLES.join(', ')}`);
   return roles;
 }
 
 const rolesOption = (): Option =>
-  new Option('--roles <list>', `any of ${ALL_ROLES.join(', ')}, with commas`).argParser(parseRoles).default(ALL_ROLES, 'all');
+  new Option('--roles <list>', `any of ${ALL_ROLES.join(', ')}, with commas`)
+    .argParser(parseRoles)
+    .default(ALL_ROLES, 'all');
 
 const onCluster = (command: Command): Command =>
-  command.option('--kubeconfig <file>', 'the kubeconfig file to use').option('--context <name>', 'the kubeconfig context to use');
+  command
+    .option('--kubeconfig <file>', 'the kubeconfig file to use')
+    .option('--context <name>', 'the kubeconfig context to use');
 
 /** The commands of whoever runs refgate. Each action is loaded only when it is chosen. */
 export function addOperatorCommands(program: Command): void {

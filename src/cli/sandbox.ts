@@ -5,7 +5,10 @@ import { terminationSignal } from './termination.ts';
 const say = (line: string): void => void process.stdout.write(`${line}\n`);
 
 /** Starts the sandbox, hands it to `use`, and keeps it up until the process is asked to stop. */
-export async function withSandbox(dir: string, use: (sandbox: Sandbox) => Promise<void> | void): Promise<void> {
+export async function withSandbox(
+  dir: string,
+  use: (sandbox: Sandbox) => Promise<void> | void,
+): Promise<void> {
   const signal = terminationSignal();
   let running: Sandbox | undefined;
   try {

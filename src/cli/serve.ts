@@ -46,7 +46,9 @@ export async function serve(options: ServeOptions): Promise<void> {
   log.info({ version: version(), roles: options.roles, server: credentials.server }, 'starting');
 
   const roles = await Promise.all(
-    options.roles.map((role) => loadRole(role, { config, credentials, replica, scope: childScope(serving, { role }) }, options)),
+    options.roles.map((role) =>
+      loadRole(role, { config, credentials, replica, scope: childScope(serving, { role }) }, options),
+    ),
   );
   const ready = (): boolean => !serving.signal.aborted && roles.every((role) => role.ready());
   let failure: unknown;
@@ -63,7 +65,13 @@ export async function serve(options: ServeOptions): Promise<void> {
 }
 
 function withProbesAt(config: Config, bindAddress = config.metricsServer.bindAddress): Config {
-  const { value, faults } = checkConfig({ ...config, metricsServer: { ...config.metricsServer, bindAddress } });
+  const { value, faults } = checkConfig({
+    ...config,
+    metricsServer: { ...config.metricsServer, bindAddress },
+  });
   if (faults) throw new UsageError('--metrics-bind-address must be host:port, or 0 for none');
   return value;
 }
+
+// Stands in until the probes land.
+const serveProbes = async (_: object): Promise<void> => {};

@@ -1,4 +1,4 @@
-const SIGNALS = ['SIGINT', 'SIGTERM', 'SIGHUP'] as const;
+const SIGNALS = ['SIGINT', 'SIGTERM'] as const;
 
 /** Aborts when the process is asked to stop. Later requests change nothing: npm repeats a Ctrl-C. */
 export function terminationSignal(): AbortSignal {

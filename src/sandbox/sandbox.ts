@@ -122,10 +122,7 @@ export class Sandbox {
   }
 
   async #populate(plane: ControlPlane): Promise<void> {
-    const {
-      bareClusters = [],
-      apiServerFlags = {},
-    } = this.#options;
+    const { bareClusters = [], apiServerFlags = {} } = this.#options;
     const boot = async (name: string): Promise<Cluster> => {
       const cluster = await Cluster.create(name, {
         dir: this.dir,
