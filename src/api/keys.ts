@@ -66,6 +66,7 @@ export const Finalizer = {
   referencedData: 'compute.datumapis.com/referenced-data-controller',
   federator: 'compute.datumapis.com/federator',
   inUse: 'refgate.dev/in-use',
+  cell: 'refgate.dev/cell',
 } as const;
 
 export const Gate = { pod: 'refgate.dev/referenced-data', instance: 'ReferencedData' } as const;

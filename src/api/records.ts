@@ -41,6 +41,8 @@ const Versions = MapOf(Type.String({ pattern: '^\\d+$' }));
 const ResolvedSchema = Type.Object({
   /** The fingerprint of the template that was resolved. */
   template: Type.String(),
+  /** Where it was resolved for. Retained sources do not follow a move. */
+  city: Type.Optional(Type.String()),
   /** The oldest companions on which an instance of this revision may start. */
   versions: Versions,
   /** Sources that only earlier revisions use, kept until those are gone. */

@@ -8,6 +8,10 @@ export interface SourceName {
   readonly name: string;
 }
 
+export interface SourceId extends SourceName {
+  readonly namespace: string;
+}
+
 /** A ConfigMap or a Secret, for code that treats them alike. */
 export type SourceObject = ConfigMap & Secret;
 
@@ -22,6 +26,16 @@ export const TOKEN_PATTERN = '^(ConfigMap|Secret)/[^/]+$';
 export function parseToken(token: string): SourceName {
   const slash = token.indexOf('/');
   return { kind: token.slice(0, slash) as SourceKind, name: token.slice(slash + 1) };
+}
+
+/** `Secret/shop/db`: the key of a source in maps and queues. */
+export function sourceKey({ kind, namespace, name }: SourceId): string {
+  return `${kind}/${namespace}/${name}`;
+}
+
+export function parseSourceKey(key: string): SourceId {
+  const [kind, namespace = '', ...name] = key.split('/');
+  return { kind: kind as SourceKind, namespace, name: name.join('/') };
 }
 
 export function keysOf(source: Pick<SourceObject, 'data' | 'binaryData'>): string[] {
