@@ -28,7 +28,11 @@ export const CellSchema = Struct(
         conditions: Conditions,
         lastHeartbeatTime: Optional(Type.String({ format: 'date-time' })),
         version: Optional(Type.String({ description: 'The refgate version that the cell runs.' })),
- remaining: Optional(Type.Array(Type.String(), { description: 'While the Cell is being deleted, what refgate still has there.' })),
+        remaining: Optional(
+          Type.Array(Type.String(), {
+            description: 'While the Cell is being deleted, what refgate still has there.',
+          }),
+        ),
       }),
     ),
   },

@@ -52,6 +52,8 @@ const ResolvedSchema = Type.Object({
 });
 
 const ObservedInputSchema = Type.Object({
+  /** The object that this is about. */
+  uid: Type.Optional(Type.String()),
   /** Names the hash key, so that a new key is not taken for new data. */
   key: Type.String(),
   /** The fingerprint of the references, so that a template edit is not taken for new data. */

@@ -2,7 +2,7 @@ import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import type { KubeConfig } from '@kubernetes/client-node';
-import { parse } from 'yaml';
+import { CORE_SCHEMA, loadAll, mergeTag } from 'js-yaml';
 import { CredentialsError } from './errors.ts';
 
 export interface KubeconfigChoice {
@@ -69,21 +69,19 @@ export async function parseKubeconfig(text: string, allowHostAccess: boolean): P
 
 function parseRaw(text: string, origin: string): RawKubeconfig {
   try {
-    const { clusters, users } = parse(text, { merge: true, logLevel: 'error' }) ?? {};
-    return { clusters: [...(clusters ?? [])], users: [...(users ?? [])] };
+    const raw: RawKubeconfig = loadAll(text, { schema: CORE_SCHEMA.withTags(mergeTag), json: true })[0] ?? {};
+    return { ...raw, clusters: [...(raw.clusters ?? [])], users: [...(raw.users ?? [])] };
   } catch {
     throw new CredentialsError(`${origin} is not valid YAML; repair or replace it`);
   }
 }
 
 async function load(text: string, origin: string, folder: string): Promise<KubeConfig> {
-  const { clusters, users = [] } = parseRaw(text, origin);
+  const raw = parseRaw(text, origin);
   const config = await emptyKubeconfig();
   try {
-    // client-node gets the entries that were inspected above, so two parsers cannot disagree about them.
-    config.loadFromString(
-      JSON.stringify({ ...parse(text, { merge: true, logLevel: 'error' }), clusters, users }),
-    );
+    // client-node gets what we parsed and inspected, so that two parsers cannot disagree about it.
+    config.loadFromString(JSON.stringify(raw));
   } catch {
     throw new CredentialsError(
       `${origin} has a cluster, user or context that is incomplete; repair or replace it`,
@@ -92,7 +90,7 @@ async function load(text: string, origin: string, folder: string): Promise<KubeC
   config.makePathsAbsolute(folder);
   // client-node ignores `tokenFile`, but follows a rotating file that is given to it as a provider.
   config.users = config.users.map((user) => {
-    const tokenFile = users.find(({ name }) => name === user.name)?.user?.tokenFile;
+    const tokenFile = raw.users?.find(({ name }) => name === user.name)?.user?.tokenFile;
     if (typeof tokenFile !== 'string') return user;
     return {
       ...user,
