@@ -1,0 +1,177 @@
+import { Reason } from '../../api/conditions.ts';
+import type { Namespace } from '../../api/objects.ts';
+import { referencedByRecord } from '../../api/records.ts';
+import { sourceResources } from '../../api/resources.ts';
+import type { SourceId, SourceKind, SourceObject } from '../../api/sources.ts';
+import { isOlder } from '../../kube/versions.ts';
+import type { Claim, Companion, Destination } from '../../resolver/ports.ts';
+import { exportBan } from '../../resolver/reading.ts';
+import { Multimap } from '../../runtime/multimap.ts';
+import { Priority } from '../../runtime/queue.ts';
+import type { Order } from '../fleet.ts';
+import { livePodsUsing } from '../live-pods.ts';
+import { type Copy, digestOf, planCopy, recogniseCopy, versionOf } from './companion-copy.ts';
+import type { Demand } from './demand.ts';
+import { Mirror, type Remote, type Step } from './mirror.ts';
+import { mappedName, type RemoteNamespaces } from './remote-namespaces.ts';
+
+/** What the mirrors of one cell or hub share. */
+export interface Site {
+  readonly remote: Remote;
+  readonly demand: Demand;
+  readonly namespaces: RemoteNamespaces;
+  /** Whether a consumer in this project namespace, bound for this destination, is placed here. */
+  serves(destination: Destination, namespace: Namespace): boolean;
+  /** Tells a consumer that its standing may have changed. */
+  notify(consumer: string): void;
+}
+
+/** Claims come and go in bursts, and a copy that is otherwise right can wait for the burst to end. */
+const CLAIM_DELAY_MS = 100;
+const LINGER_RECHECK_MS = 3000;
+
+/** The ConfigMap or Secret companions on one cell or hub. Keys are `<namespace there>/<name>`. */
+export class CompanionMirror {
+  readonly mirror: Mirror<SourceObject, Copy>;
+  readonly #kind: SourceKind;
+  readonly #site: Site;
+  /** The consumers that wait for each copy to change. The others need not hear of it. */
+  readonly #waiting = new Multimap<string, string>();
+
+  constructor(kind: SourceKind, site: Site) {
+    this.#kind = kind;
+    this.#site = site;
+    this.mirror = new Mirror(site.remote, {
+      resource: sourceResources[kind],
+      conflict: Reason.companionConflict,
+      recognise: (object) => recogniseCopy(site.remote.projectId, object),
+      plan: (key, existing) => this.#plan(key, existing),
+      prepare: (namespace) => site.namespaces.prepare(namespace),
+      changed: (key, cause) => {
+        this.#wake(key);
+        if (cause === 'problem')
+          for (const consumer of this.#lookUp(key).claims.keys()) site.notify(consumer);
+      },
+    });
+  }
+
+  /** Queues the copies that a companion has, or may need, here. */
+  sync(companion: Companion): void {
+    const { cache, queue } = this.mirror;
+    const origin = this.#site.demand.view.namespace(companion.namespace);
+    for (const namespace of origin ? [mappedName(origin), companion.namespace] : []) {
+      const key = `${namespace}/${companion.name}`;
+      const copy = cache.get(key);
+      if (!copy) {
+        const possible = namespace !== companion.namespace || this.#site.namespaces.accepts(namespace);
+        if (possible) queue.add(key, Priority.normal);
+      } else if (
+        companion.withdrawn ||
+        (companion.latest && copy.digest !== digestOf(companion.latest.content))
+      ) {
+        queue.add(key, Priority.urgent);
+      } else {
+        queue.addAfter(key, CLAIM_DELAY_MS, Priority.low);
+      }
+    }
+  }
+
+  /** Whether an order still waits for this copy. If so, its consumer hears when the copy changes. */
+  lacks(key: string, source: SourceId, { consumer, latest }: Order): boolean {
+    const copy = this.mirror.cache.get(key);
+    const companion = this.#site.demand.companion(source);
+    const behind = latest && companion?.latest && copy?.digest !== digestOf(companion.latest.content);
+    if (copy && !behind && !isOlder(versionOf(copy), companion?.claims.get(consumer)?.minVersion))
+      return false;
+    this.#waiting.add(key, consumer);
+    return true;
+  }
+
+  /** Whether a copy that nobody claims is still here. If so, the consumer hears when it changes. */
+  remains(key: string, consumer: string): boolean {
+    const present = this.mirror.cache.get(key) !== undefined;
+    if (present) this.#waiting.add(key, consumer);
+    // A create may be under way, which the cache does not show yet.
+    return (present || this.mirror.queue.has(key)) && !this.#isClaimed(key);
+  }
+
+  #wake(key: string): void {
+    for (const consumer of this.#waiting.get(key)) {
+      this.#waiting.delete(key, consumer);
+      this.#site.notify(consumer);
+    }
+  }
+
+  /** The source behind a key, and which destinations may put a copy there. */
+  #locate(key: string): { source: SourceId; applies(destination: Destination): boolean } {
+    const { namespaces, demand, serves } = this.#site;
+    const [namespace = '', name = ''] = key.split('/');
+    const mapped = namespaces.origin(namespace);
+    const origin = mapped ?? (namespaces.accepts(namespace) ? demand.view.namespace(namespace) : undefined);
+    return {
+      source: { kind: this.#kind, namespace: origin?.metadata.name ?? namespace, name },
+      applies: (destination) =>
+        origin !== undefined &&
+        'city' in destination === (mapped !== undefined) &&
+        serves(destination, origin),
+    };
+  }
+
+  #isClaimed(key: string): boolean {
+    const { source, applies } = this.#locate(key);
+    for (const { destination } of this.#site.demand.companion(source)?.claims.values() ?? [])
+      if (applies(destination)) return true;
+    return false;
+  }
+
+  #lookUp(key: string): { companion: Companion; claims: Map<string, Claim> } {
+    const { source, applies } = this.#locate(key);
+    const companion = this.#site.demand.companion(source) ?? this.#unclaimed(source);
+    return {
+      companion,
+      claims: new Map([...companion.claims].filter(([, { destination }]) => applies(destination))),
+    };
+  }
+
+  /** Nobody reads an unclaimed source, but its metadata still tells whether a lingering copy must go. */
+  #unclaimed(source: SourceId): Companion {
+    const outline = this.#site.demand.view.source(source);
+    return {
+      ...source,
+      claims: new Map(),
+      latest: undefined,
+      withdrawn: !outline || exportBan(outline) !== undefined,
+    };
+  }
+
+  async #plan(key: string, existing: Copy | undefined): Promise<Step<SourceObject>> {
+    const lingering = existing ? await this.#lingering(key, existing) : [];
+    const { companion, claims } = this.#lookUp(key);
+    if (claims.size === 0 && !existing) this.#wake(key);
+    const { projectId } = this.#site.remote;
+    const step = planCopy({
+      projectId,
+      namespace: key.slice(0, key.indexOf('/')),
+      companion,
+      claims,
+      lingering,
+      existing,
+    });
+    return claims.size === 0 && lingering.length > 0 ? { ...step, requeueAfterMs: LINGER_RECHECK_MS } : step;
+  }
+
+  /**
+   * Native workloads that dropped the reference but are still placed here, while a Pod uses the copy.
+   * That only keeps a copy as it is, so a cell cannot draw new data by running a Pod.
+   */
+  async #lingering(key: string, existing: Copy): Promise<string[]> {
+    const { demand, remote, namespaces } = this.#site;
+    if (!namespaces.accepts(existing.metadata.namespace ?? '')) return [];
+    const { source, applies } = this.#locate(key);
+    const former = (referencedByRecord.read(existing) ?? []).filter((consumer) => {
+      const destination = demand.placements.get(consumer);
+      return destination && applies(destination) && !demand.companion(source)?.claims.has(consumer);
+    });
+    return former.length > 0 && (await livePodsUsing(remote.client, source)).length > 0 ? former : [];
+  }
+}
