@@ -21,6 +21,8 @@ export interface ServeOptions extends KubeconfigChoice {
 /** A process loads only the roles that it runs. */
 async function loadRole(name: RoleName, context: RoleContext, options: ServeOptions): Promise<Role> {
   switch (name) {
+    case 'project':
+      return (await import('../project/role.ts')).projectRole(context);
     default:
       throw new Error(`no role ${name} in ${context.replica} of ${options.roles}`);
   }

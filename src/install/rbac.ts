@@ -69,14 +69,13 @@ function projectRights(config: Config): Rights {
   return {
     cluster: [
       allow(`${READ} patch`, COMPUTE_GROUP, 'workloads'),
-      allow(`${READ} create patch delete`, COMPUTE_GROUP, 'workloaddeployments'),
+      allow(`${READ} create update patch delete`, COMPUTE_GROUP, 'workloaddeployments'),
       allow('patch', COMPUTE_GROUP, 'workloads/status workloaddeployments/status'),
-      allow('list watch', REFGATE_GROUP, 'cells'),
+      allow('list watch patch', REFGATE_GROUP, 'cells'),
       allow('patch', REFGATE_GROUP, 'cells/status'),
       allow(`${READ} patch`, '', 'configmaps secrets'),
       allow(READ, '', 'namespaces'),
       allow('list', '', 'pods'),
-      allow('list', 'apps', 'replicasets'),
       allow('create', '', 'events'),
       ...delivered.map(({ group, plural, rolls }) => allow(rolls ? `${READ} patch` : READ, group, plural)),
     ],

@@ -1,0 +1,38 @@
+import { controllerOf, type Deployment, type KubeObject } from '../../api/objects.ts';
+import { type ApiResource, jobs } from '../../api/resources.ts';
+import { type LabelSelector, selects } from '../../api/selectors.ts';
+import type { SourceId } from '../../api/sources.ts';
+import { livePodsUsing, uses } from '../../delivery/live-pods.ts';
+import type { KubeClient } from '../../kube/client.ts';
+import { isRolledOut } from '../../readiness/input.ts';
+import type { WorkloadKind } from '../../references/kinds.ts';
+import { isFinished } from './subject.ts';
+
+/**
+ * Whether a native workload provably has no use left for a source in the project, by reads that pass every cache.
+ * One read shows both that its template has dropped the source and that this very template is rolled out.
+ */
+export async function hasMovedOnHere(
+  client: KubeClient,
+  kind: WorkloadKind,
+  resource: ApiResource,
+  { metadata }: KubeObject,
+  source: SourceId,
+): Promise<boolean> {
+  const object = await client.get(resource, metadata);
+  if (!object || isFinished(object)) return true;
+  if (uses(kind, object, source) || (kind.rolls && !isRolledOut(object))) return false;
+  if (kind.group === 'batch' && kind.kind === 'CronJob') {
+    const jobShape = { shape: 'pod', specPath: ['spec', 'template', 'spec'] } as const;
+    const all = await client.list(jobs, { namespace: source.namespace });
+    return !all.some(
+      (job) =>
+        controllerOf(job)?.uid === object.metadata.uid &&
+        !isFinished({ ...job, apiVersion: jobs.apiVersion }) &&
+        uses(jobShape, job, source),
+    );
+  }
+  // A status does not count terminating Pods. Without a selector that we understand, any Pod may be the workload's.
+  const selector = kind.rolls ? ((object as Deployment).spec?.selector as LabelSelector) : undefined;
+  return !(await livePodsUsing(client, source)).some((pod) => selects(selector, pod.metadata.labels));
+}
