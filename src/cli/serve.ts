@@ -23,6 +23,10 @@ async function loadRole(name: RoleName, context: RoleContext, options: ServeOpti
   switch (name) {
     case 'project':
       return (await import('../project/role.ts')).projectRole(context);
+    case 'cell': {
+      const configured = options.config !== undefined || options.roles.includes('project');
+      return (await import('../cell/role.ts')).cellRole(context, { configured });
+    }
     default:
       throw new Error(`no role ${name} in ${context.replica} of ${options.roles}`);
   }
