@@ -8,6 +8,7 @@ import { loadCredentials } from '../kube/credentials.ts';
 import type { KubeconfigChoice } from '../kube/kubeconfig.ts';
 import type { Role, RoleContext } from '../runtime/role.ts';
 import { childScope } from '../runtime/scope.ts';
+import { serveProbes } from '../server/probes.ts';
 import { readConfigFile } from './config-file.ts';
 import { UsageError } from './failure.ts';
 import { terminationSignal } from './termination.ts';
@@ -27,8 +28,8 @@ async function loadRole(name: RoleName, context: RoleContext, options: ServeOpti
       const configured = options.config !== undefined || options.roles.includes('project');
       return (await import('../cell/role.ts')).cellRole(context, { configured });
     }
-    default:
-      throw new Error(`no role ${name} in ${context.replica} of ${options.roles}`);
+    case 'webhook':
+      return (await import('../server/role.ts')).webhookRole(context);
   }
 }
 
@@ -78,6 +79,3 @@ function withProbesAt(config: Config, bindAddress = config.metricsServer.bindAdd
   if (faults) throw new UsageError('--metrics-bind-address must be host:port, or 0 for none');
   return value;
 }
-
-// Stands in until the probes land.
-const serveProbes = async (_: object): Promise<void> => {};

@@ -38,12 +38,27 @@ function leaseRights(namespace: string, name: string): Rights['namespaced'] {
   ];
 }
 
-function webhookRights({ namespace, webhookServer: { tls } }: Config): Rights {
+function webhookRights(config: Config): Rights {
+  const { namespace, delivery } = config;
+  const { tls, pathToken, clientCAName } = config.webhookServer;
+  const editsRegistration = (pathToken && !clientCAName) || !(tls.secretRef || tls.certDir);
+  const kinds = new KindTable(config);
   const cluster = [
     allow('create', 'authorization.k8s.io', 'subjectaccessreviews'),
-    allow(READ, '', 'namespaces'),
     allow('get', '', 'serviceaccounts'),
-    allow('list watch', REFGATE_GROUP, 'cells'),
+    ...(delivery.backend === 'direct'
+      ? [allow('get', '', 'namespaces'), allow('list watch', REFGATE_GROUP, 'cells')]
+      : []),
+    ...kinds.all
+      .filter(({ lends }) => lends && kinds.all.some(({ borrowPath }) => borrowPath))
+      .map(({ group, plural }) => allow('get', group, plural)),
+    ...(editsRegistration
+      ? [
+          allow(`${READ} patch`, 'admissionregistration.k8s.io', 'validatingwebhookconfigurations', [
+            REGISTRATION_NAME,
+          ]),
+        ]
+      : []),
   ];
   if (tls.secretRef) {
     const { name, namespace: home = namespace } = tls.secretRef;
@@ -51,12 +66,7 @@ function webhookRights({ namespace, webhookServer: { tls } }: Config): Rights {
   }
   if (tls.certDir) return { cluster, namespaced: [] };
   return {
-    cluster: [
-      ...cluster,
-      allow('list watch patch', 'admissionregistration.k8s.io', 'validatingwebhookconfigurations', [
-        REGISTRATION_NAME,
-      ]),
-    ],
+    cluster,
     namespaced: [
       [namespace, allow('create', '', 'secrets')],
       [namespace, allow('list watch update', '', 'secrets', [CERTIFICATE_SECRET])],

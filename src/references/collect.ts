@@ -27,11 +27,11 @@ export interface Collected {
 
 /** Finds the references in untrusted JSON. Null and empty names count as absent, as in Kubernetes. */
 export function collect(
-  { shape, specPath }: Pick<WorkloadKind, 'shape' | 'specPath'>,
+  { shape, specPath, version }: Pick<WorkloadKind, 'shape' | 'specPath' | 'version'>,
   object: unknown,
 ): Collected {
   const spec = shape === 'pod' ? POD_SPEC : INSTANCE_SPEC;
-  const collector = new Collector();
+  const collector = new Collector(version === undefined);
   collector.walk(
     specPath.reduceRight<Walk>((inner, field) => ({ fields: [[field, inner]] }), spec),
     object,
@@ -43,6 +43,12 @@ export function collect(
 class Collector {
   readonly #references = new Map<string, Reference>();
   readonly #faults: Fault[] = [];
+  /** The API server may have let any field through, as it does for a CRD with no schema. */
+  readonly #unpruned: boolean;
+
+  constructor(unpruned: boolean) {
+    this.#unpruned = unpruned;
+  }
 
   walk(walk: Walk, value: unknown, path: string): void {
     if (value === undefined || value === null) return;
@@ -52,8 +58,15 @@ class Collector {
     } else if (!isRecord(value)) {
       this.#wrongType(path, 'an object');
     } else if ('site' in walk) {
+      if (this.#unpruned) this.#miscased([walk.site.name], value, path);
       this.#use(walk.site, value, path);
     } else {
+      if (this.#unpruned)
+        this.#miscased(
+          walk.fields.map(([field]) => field),
+          value,
+          path,
+        );
       for (const [field, inner] of walk.fields) {
         if (Object.hasOwn(value, field)) this.walk(inner, value[field], path ? `${path}.${field}` : field);
       }
@@ -96,6 +109,17 @@ class Collector {
     for (const key of keys) {
       reference.keys?.push(key);
       if (!optional) reference.requiredKeys.push(key);
+    }
+  }
+
+  /** Go's standard JSON decoder ignores case, so a controller may read `SecretName` as `secretName`. */
+  #miscased(fields: string[], value: Record<string, unknown>, parent: string): void {
+    for (const key of Object.keys(value)) {
+      const folded = key.toUpperCase().toLowerCase();
+      const meant = fields.find((field) => field !== key && field.toLowerCase() === folded);
+      if (meant === undefined) continue;
+      const field = parent ? `${parent}.${key}` : key;
+      this.#faults.push({ type: 'Invalid', field, message: `could hide a reference; spell it ${meant}` });
     }
   }
 

@@ -16,6 +16,10 @@ export interface WorkloadKind {
   readonly delivery: 'deployment' | 'data' | 'none';
   /** Whether a change to its template rolls its instances, which `roll-on-change` needs. */
   readonly rolls: boolean;
+  /** Where it may name another object, by `apiVersion`, `kind` and `name`, to run that one's template. */
+  readonly borrowPath?: readonly string[];
+  /** Whether another object may run its template. */
+  readonly lends?: boolean;
 }
 
 export interface KindSettings {
@@ -25,9 +29,12 @@ export interface KindSettings {
 
 const TEMPLATE = 'spec.template.spec';
 
-/** The same guess that Kubernetes' own clients make. */
+/** The regular English plural, which is what CRD generators choose. */
 function pluralOf(kind: string): string {
-  return `${kind.toLowerCase().replace(/y$/, 'ie').replace(/s$/, 'se')}s`;
+  return `${kind
+    .toLowerCase()
+    .replace(/([^aeiou])y$/, '$1ie')
+    .replace(/(s|x|ch|sh)$/, '$1e')}s`;
 }
 
 function row(
@@ -53,10 +60,10 @@ const BUILT_IN: readonly WorkloadKind[] = [
   row({ group: COMPUTE_GROUP, kind: 'Workload', path: TEMPLATE }, compute),
   row({ group: COMPUTE_GROUP, kind: 'WorkloadDeployment', path: TEMPLATE }, compute),
   row({ group: '', kind: 'Pod', path: 'spec' }, accessOnly),
-  row({ group: '', kind: 'PodTemplate', path: 'template.spec' }, accessOnly),
+  row({ group: '', kind: 'PodTemplate', path: 'template.spec' }, { ...accessOnly, lends: true }),
   row({ group: '', kind: 'ReplicationController', path: TEMPLATE }, accessOnly),
-  row({ group: 'apps', kind: 'ReplicaSet', path: TEMPLATE }, accessOnly),
-  row({ group: 'apps', kind: 'Deployment', path: TEMPLATE }, { version: 'v1', rolls: true }),
+  row({ group: 'apps', kind: 'ReplicaSet', path: TEMPLATE }, { ...accessOnly, lends: true }),
+  row({ group: 'apps', kind: 'Deployment', path: TEMPLATE }, { version: 'v1', rolls: true, lends: true }),
   row({ group: 'apps', kind: 'StatefulSet', path: TEMPLATE }, { version: 'v1', rolls: true }),
   row({ group: 'apps', kind: 'DaemonSet', path: TEMPLATE }, { version: 'v1', rolls: true }),
   row({ group: 'batch', kind: 'Job', path: TEMPLATE }, { version: 'v1' }),
@@ -64,9 +71,17 @@ const BUILT_IN: readonly WorkloadKind[] = [
 ];
 
 const PRESET_KINDS: Record<(typeof PRESETS)[number], readonly WorkloadKind[]> = {
-  'argo-rollouts': [row({ group: 'argoproj.io', kind: 'Rollout', path: TEMPLATE })],
-  knative: [row({ group: 'serving.knative.dev', kind: 'Service', path: TEMPLATE })],
-  openkruise: [row({ group: 'apps.kruise.io', kind: 'CloneSet', path: TEMPLATE })],
+  'argo-rollouts': [
+    row({ group: 'argoproj.io', kind: 'Rollout', path: TEMPLATE }, { borrowPath: ['spec', 'workloadRef'] }),
+  ],
+  knative: [
+    row({ group: 'serving.knative.dev', kind: 'Service', path: TEMPLATE }),
+    row({ group: 'serving.knative.dev', kind: 'Configuration', path: TEMPLATE }, { delivery: 'none' }),
+    row({ group: 'serving.knative.dev', kind: 'Revision', path: 'spec' }, { delivery: 'none' }),
+  ],
+  openkruise: ['CloneSet', 'StatefulSet', 'DaemonSet', 'BroadcastJob'].map((kind) =>
+    row({ group: 'apps.kruise.io', kind, path: TEMPLATE }),
+  ),
   keda: [row({ group: 'keda.sh', kind: 'ScaledJob', path: 'spec.jobTargetRef.template.spec' })],
 };
 
@@ -93,4 +108,13 @@ export class KindTable {
   of({ apiVersion = '', kind = '' }: { apiVersion?: string; kind?: string }): WorkloadKind | undefined {
     return this.find(apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0)), kind);
   }
+}
+
+const tables = new WeakMap<KindSettings, KindTable>();
+
+/** The table of a config, built once. */
+export function kindsOf(settings: KindSettings): KindTable {
+  const table = tables.get(settings) ?? new KindTable(settings);
+  tables.set(settings, table);
+  return table;
 }

@@ -12,3 +12,12 @@ export function isTrusted(
     (source) => source.kind === kind && source.name === name && (source.namespace ?? namespace) === namespace,
   );
 }
+
+/** The references for which an author needs a right. */
+export function guardedReferences<T extends SourceName>(
+  references: readonly T[],
+  namespace: string,
+  { trustedSources }: { readonly trustedSources: Readonly<TrustedSources> },
+): T[] {
+  return references.filter((reference) => !isTrusted(reference, namespace, trustedSources));
+}

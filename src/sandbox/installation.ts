@@ -1,8 +1,9 @@
 import { join } from 'node:path';
 import { dump } from 'js-yaml';
+import { webhookConfiguration } from '../admission/registration.ts';
 import { type Config, configOf, type RoleName } from '../api/config/config.ts';
 import { CUSTOM_KINDS } from '../api/crds.ts';
-import { type Registration, registrations } from '../api/installation.ts';
+import { registrations } from '../api/installation.ts';
 import { workloads } from '../api/resources.ts';
 import { packageRoot } from '../api/version.ts';
 import { foundation } from '../install/foundation.ts';
@@ -66,7 +67,7 @@ export class Installation {
 
   /** Applies the shipped registration, with a loopback port in place of the Service. */
   async register(port: number): Promise<void> {
-    const registration = webhookConfiguration(this.config) as Registration;
+    const registration = webhookConfiguration(this.config);
     const webhooks = registration.webhooks?.map((webhook) => ({
       ...webhook,
       clientConfig: { url: `https://${LOOPBACK}:${port}${webhook.clientConfig.service?.path ?? ''}` },
@@ -131,6 +132,3 @@ export class Installation {
     });
   }
 }
-
-// Stands in until the webhook's registration lands.
-const webhookConfiguration = (_: Config): object => ({ metadata: { name: 'refgate' }, webhooks: [] });

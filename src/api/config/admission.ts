@@ -28,6 +28,30 @@ const ConfiguredKindSchema = Struct({
   ),
 });
 
+const choices = (description: string): Type.TOptional<Type.TArray<Type.TString>> =>
+  Optional(Type.Array(Name, { minItems: 1, description }));
+const Gibibytes = Type.Integer({ minimum: 1 });
+
+const CatalogSchema = Struct(
+  {
+    instanceTypes: choices('The instance types on offer. A template must then name one.'),
+    diskTypes: choices('The disk types on offer.'),
+    diskImages: choices('The images that may populate a disk.'),
+    filesystems: choices('The filesystems that may populate a disk.'),
+    diskSize: Optional(
+      Struct(
+        { minGi: Gibibytes, maxGi: Gibibytes, minImageGi: Optional(Gibibytes) },
+        {
+          description: 'Disks come in whole Gi within these bounds. `minImageGi` is for those with an image.',
+        },
+      ),
+    ),
+    forbidResources: Optional(Type.Boolean({ description: 'The instance type alone sizes an instance.' })),
+    requireNetwork: Optional(Type.Boolean({ description: 'Every template needs a network interface.' })),
+  },
+  { default: {}, description: "One provider's product limits. Each is off until set." },
+);
+
 /** The top-level keys that decide what is admitted. */
 export const admissionKeys = {
   trustedUsers: Type.Array(Name, {
@@ -40,8 +64,9 @@ export const admissionKeys = {
     default: [],
     description: 'Other CRDs with a PodSpec to cover.',
   }),
-  catalog: Struct({}, { default: {}, description: "One provider's product limits. Each is off until set." }),
+  catalog: CatalogSchema,
 };
 
+export type Catalog = Type.Static<typeof CatalogSchema>;
 export type TrustedSources = Type.Static<typeof TrustedSourcesSchema>;
 export type ConfiguredKind = Type.Static<typeof ConfiguredKindSchema>;

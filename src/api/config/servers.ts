@@ -14,6 +14,26 @@ export const serverKeys = {
           description: "A CA file in `certDir` that must have signed the caller's certificate.",
         }),
       ),
+      pathToken: Type.Boolean({
+        default: true,
+        description:
+          'Without `clientCAName`, callers must present a token that refgate adds to its registered paths.',
+      }),
+      drainSeconds: Type.Number({
+        default: 5,
+        minimum: 0,
+        description: 'How long the server goes on answering after it is told to stop.',
+      }),
+      bodyLimitBytes: Type.Integer({
+        default: 7 * 1024 * 1024,
+        minimum: 1,
+        description: 'The largest AdmissionReview that is read.',
+      }),
+      maxPendingReviews: Type.Integer({
+        default: 4096,
+        minimum: 1,
+        description: 'How many references may await an access review before requests are shed.',
+      }),
       tls: Struct(
         {
           certDir: Optional(Type.String({ description: 'A folder with a certificate that you supply.' })),
