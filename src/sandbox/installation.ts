@@ -79,7 +79,7 @@ export class Installation {
     );
   }
 
-  /** Starts one more process, and resolves once it is ready. */
+  /** Starts one more process, and resolves once it is ready or, if it needs a project for that, alive. */
   async addReplica(roles: readonly RoleName[], webhookPort?: number): Promise<Replica> {
     const cluster = this.#cluster;
     const port = webhookPort ?? (await freePort());
@@ -106,9 +106,14 @@ export class Installation {
       args,
       env: { POD_NAME: name },
       restarts: true,
-      probe: () => expectOk(`${replica.probesUrl}/readyz`),
+      probe: () => expectOk(`${replica.probesUrl}/${this.#settings ? 'readyz' : 'healthz'}`),
     });
     return replica;
+  }
+
+  async ready(): Promise<void> {
+    for (const { name, probesUrl } of this.replicas)
+      await this.#processes.waitFor(name, () => expectOk(`${probesUrl}/readyz`));
   }
 
   /** Resolves once the API server calls the webhook and trusts it, which shows as a denial. */

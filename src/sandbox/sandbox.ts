@@ -194,7 +194,7 @@ export class Sandbox {
     ]);
   }
 
-  /** Gives the project the cell's delivery credential. */
+  /** Gives the project the cell's delivery credential. The cell turns ready once its settings arrive. */
   async #join(name: string, city: string): Promise<void> {
     const kubeconfig = await this.cluster(name).serviceAccountKubeconfig(CELL_NAMESPACE, DELIVERY_ACCOUNT);
     const secret = { name: `cell-${name}`, namespace: this.refgate().config.namespace };
@@ -203,6 +203,8 @@ export class Sandbox {
       metadata: { name, labels: { [Label.city]: city } },
       spec: { kubeconfigSecretRef: { name: secret.name } },
     });
+    const publishes = this.#options.roles?.includes('project') ?? true;
+    if (publishes && this.refgate().config.delivery.backend === 'direct') await this.refgate(name).ready();
   }
 }
 
