@@ -42,7 +42,7 @@ export function judgePod({ object: pod, sources }: Snapshot<Pod>): Verdict {
 /** The references that could be what keeps a Pod from starting. A missing pull secret alone does not. */
 export function awaitedReferences(pod: Pod): Reference[] {
   if ((pod.status?.phase ?? 'Pending') !== 'Pending') return [];
-  const { references } = collect({ shape: 'pod', specPath: ['spec'] }, pod);
+  const { references } = collect({ shape: 'pod', specPath: ['spec'], version: 'v1' }, pod);
   return references.filter(({ optional, pullOnly }) => !optional && !pullOnly);
 }
 

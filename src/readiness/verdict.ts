@@ -67,6 +67,10 @@ export const failed = inState('failed');
 export const unobserved = (): Verdict =>
   progressing('NotObserved', 'its controller has not yet seen the latest spec');
 
+export function isStuck({ state }: Pick<Verdict, 'state'>): boolean {
+  return state === 'blocked' || state === 'failed';
+}
+
 export function hasSettled({ watchedMs }: Snapshot, afterMs: number): boolean {
   return watchedMs === undefined || watchedMs >= afterMs;
 }
