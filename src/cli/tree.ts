@@ -70,15 +70,13 @@ export function branchesOf(
 export function footnotesOf(verdict: Verdict, events: readonly Notice[]): Branch[] {
   const remedy = remedyFor(verdict);
   return [
-    ...events
-      .slice(-MAX_EVENTS)
-      .map(
-        ({ about, reason, message }): Branch => ({
-          state: 'warning',
-          name: `Event on ${about}`,
-          message: `${reason}: ${message}`,
-        }),
-      ),
+    ...events.slice(-MAX_EVENTS).map(
+      ({ about, reason, message }): Branch => ({
+        state: 'warning',
+        name: `Event on ${about}`,
+        message: `${reason}: ${message}`,
+      }),
+    ),
     ...(verdict.warnings ?? []).map((name): Branch => ({ state: 'warning', name })),
     ...(remedy ? [{ state: 'note', name: `Remedy: ${remedy}` } as const] : []),
   ];

@@ -8,7 +8,15 @@ import { readConfigFile } from '../config-file.ts';
 import { abridged, counted, type DataFormat, printData, table } from '../output.ts';
 import { printLines, remark } from '../terminal.ts';
 import { readRbac } from './rbac.ts';
-import { type BrokenEntry, brokenEntries, type RiskEntry, riskEntries, type SourceEntry, sourceEntries, type Use } from './report.ts';
+import {
+  type BrokenEntry,
+  brokenEntries,
+  type RiskEntry,
+  riskEntries,
+  type SourceEntry,
+  sourceEntries,
+  type Use,
+} from './report.ts';
 
 export interface AuditFlags extends ClusterFlags {
   config?: string;
@@ -31,7 +39,10 @@ export async function audit(flags: AuditFlags): Promise<void> {
   process.exitCode = Math.min(report.broken.length + report.couldBeDenied.length + report.gaps.length, 1);
   if (flags.output) await printData(report, flags.output);
   else printLines(describe(report));
-  if (report.gaps.length > 0) remark(`the audit is incomplete: it is forbidden to ${report.gaps.join(', or to ')}; ask for those rights`);
+  if (report.gaps.length > 0)
+    remark(
+      `the audit is incomplete: it is forbidden to ${report.gaps.join(', or to ')}; ask for those rights`,
+    );
 }
 
 async function survey({ client, scope }: Connection, config: Config): Promise<Report> {
@@ -48,7 +59,13 @@ async function survey({ client, scope }: Connection, config: Config): Promise<Re
     ifReadable(client.list(namespaces, { labelSelector: `${Label.mode}=off`, metadataOnly: true })),
   ]);
   const order = (a: string, b: string): number => (a < b ? -1 : Number(a > b));
-  uses.sort((a, b) => order(a.namespace, b.namespace) || order(a.kind, b.kind) || order(a.name, b.name) || order(a.workload, b.workload));
+  uses.sort(
+    (a, b) =>
+      order(a.namespace, b.namespace) ||
+      order(a.kind, b.kind) ||
+      order(a.name, b.name) ||
+      order(a.workload, b.workload),
+  );
   const states = await takeInventory(client, uses);
   const sources = sourceEntries(uses, states);
   const unknown = sources.filter(({ state }) => state === 'unknown').length;
@@ -61,7 +78,14 @@ async function survey({ client, scope }: Connection, config: Config): Promise<Re
     workloads,
     sources,
     broken: brokenEntries(uses, states),
-    couldBeDenied: rbac ? await riskEntries(uses, rbac, config, unchecked.map(({ metadata }) => metadata.name)) : [],
+    couldBeDenied: rbac
+      ? await riskEntries(
+          uses,
+          rbac,
+          config,
+          unchecked.map(({ metadata }) => metadata.name),
+        )
+      : [],
     gaps: gaps.filter((gap) => gap !== false),
   };
 }
@@ -70,9 +94,26 @@ function describe({ workloads, sources, broken, couldBeDenied }: Report): string
   const section = (title: string, header: string[], rows: string[][]): string[] =>
     rows.length === 0 ? [] : [title, ...table([['NAMESPACE', ...header], ...rows]), ''];
   return [
-    ...section('References', ['SOURCE', 'STATE', 'USED BY'], sources.map(({ namespace, source, state, usedBy }) => [namespace, source, state, abridged(usedBy)])),
-    ...section('Broken', ['WORKLOAD', 'PROBLEM', 'FIELD'], broken.map(({ namespace, workload, message, field = '' }) => [namespace, workload, message, field])),
-    ...section('Could be denied', ['SUBJECT', 'MAY WRITE', 'MAY NOT READ'], couldBeDenied.map(({ namespace, subject, mayWrite, mayNotRead }) => [namespace, `${subject.kind} ${subject.name}`, abridged(mayWrite), abridged(mayNotRead)])),
+    ...section(
+      'References',
+      ['SOURCE', 'STATE', 'USED BY'],
+      sources.map(({ namespace, source, state, usedBy }) => [namespace, source, state, abridged(usedBy)]),
+    ),
+    ...section(
+      'Broken',
+      ['WORKLOAD', 'PROBLEM', 'FIELD'],
+      broken.map(({ namespace, workload, message, field = '' }) => [namespace, workload, message, field]),
+    ),
+    ...section(
+      'Could be denied',
+      ['SUBJECT', 'MAY WRITE', 'MAY NOT READ'],
+      couldBeDenied.map(({ namespace, subject, mayWrite, mayNotRead }) => [
+        namespace,
+        `${subject.kind} ${subject.name}`,
+        abridged(mayWrite),
+        abridged(mayNotRead),
+      ]),
+    ),
     `${counted(workloads, 'workload')}, ${counted(sources.length, 'source')}, ${counted(broken.length, 'broken reference')}, ${counted(couldBeDenied.length, 'subject')} that could be denied`,
   ];
 }

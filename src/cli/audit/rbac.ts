@@ -25,7 +25,8 @@ interface Grant {
   builtIn: boolean;
 }
 
-const collection = <T>(kind: string): ApiResource<T> => resource('rbac.authorization.k8s.io/v1', kind, `${kind.toLowerCase()}s`);
+const collection = <T>(kind: string): ApiResource<T> =>
+  resource('rbac.authorization.k8s.io/v1', kind, `${kind.toLowerCase()}s`);
 
 export async function readRbac(client: KubeClient, namespace: string | undefined): Promise<Rbac> {
   const [roles, clusterRoles, bindings, clusterBindings] = await Promise.all([
@@ -54,7 +55,10 @@ export class Rbac {
         return { subject, namespace, rules, builtIn };
       });
     });
-    this.#byNamespace = groupBy(grants.filter(({ builtIn }) => !builtIn), ({ namespace }) => namespace);
+    this.#byNamespace = groupBy(
+      grants.filter(({ builtIn }) => !builtIn),
+      ({ namespace }) => namespace,
+    );
     this.#byHolder = groupBy(grants, ({ namespace, subject }) => holderKey(namespace, subject));
   }
 
@@ -75,7 +79,9 @@ export class Rbac {
     const permits = (rule: Rule): boolean =>
       covers(rule, right) && (!rule.resourceNames?.length || rule.resourceNames.includes(right.name ?? ''));
     return holders.some((holder) =>
-      ['', right.namespace].some((scope) => this.#byHolder.get(holderKey(scope, holder))?.some(({ rules }) => rules.some(permits))),
+      ['', right.namespace].some((scope) =>
+        this.#byHolder.get(holderKey(scope, holder))?.some(({ rules }) => rules.some(permits)),
+      ),
     );
   }
 }
@@ -86,10 +92,17 @@ function holderKey(namespace: string, { kind, name }: Subject): string {
 
 function impliedGroups({ name }: Subject): string[] {
   const home = /^system:serviceaccounts?:([^:]+)/.exec(name)?.[1];
-  return ['system:authenticated', ...(home ? ['system:serviceaccounts', `system:serviceaccounts:${home}`] : [])];
+  return [
+    'system:authenticated',
+    ...(home ? ['system:serviceaccounts', `system:serviceaccounts:${home}`] : []),
+  ];
 }
 
-function covers({ verbs, apiGroups, resources }: Rule, right: Pick<Right, 'verb' | 'group' | 'resource'>): boolean {
-  const has = (list: string[] | undefined, item: string): boolean => !!list && (list.includes(item) || list.includes('*'));
+function covers(
+  { verbs, apiGroups, resources }: Rule,
+  right: Pick<Right, 'verb' | 'group' | 'resource'>,
+): boolean {
+  const has = (list: string[] | undefined, item: string): boolean =>
+    !!list && (list.includes(item) || list.includes('*'));
   return has(resources, right.resource) && has(verbs, right.verb) && has(apiGroups, right.group);
 }

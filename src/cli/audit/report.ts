@@ -57,18 +57,29 @@ export function sourceEntries(uses: readonly Use[], states: ReadonlyMap<string, 
 export function brokenEntries(uses: readonly Use[], states: ReadonlyMap<string, SourceState>): BrokenEntry[] {
   return uses.flatMap((use) => {
     const blocker = sourceBlocker(use, states.get(sourceKey(use)));
-    return blocker ? [{ namespace: use.namespace, workload: use.workload, field: use.paths[0], ...blocker }] : [];
+    return blocker
+      ? [{ namespace: use.namespace, workload: use.workload, field: use.paths[0], ...blocker }]
+      : [];
   });
 }
 
 /** Who may edit a workload but may not read all that it references. `unchecked` namespaces have the mode `off`. */
-export async function riskEntries(uses: readonly Use[], rbac: Rbac, config: Config, unchecked: readonly string[]): Promise<RiskEntry[]> {
+export async function riskEntries(
+  uses: readonly Use[],
+  rbac: Rbac,
+  config: Config,
+  unchecked: readonly string[],
+): Promise<RiskEntry[]> {
   const exempt = new Set([...systemUsernames(config), ...config.trustedUsers]);
   const skipped = new Set([...skippedNamespaces(config), ...unchecked]);
-  const checked = uses.filter(({ namespace, workloadKind }) => workloadKind.shape !== 'pod' || !skipped.has(namespace));
+  const checked = uses.filter(
+    ({ namespace, workloadKind }) => workloadKind.shape !== 'pod' || !skipped.has(namespace),
+  );
   const risks: RiskEntry[] = [];
   for (const [namespace, local] of groupBy(checked, (use) => use.namespace)) {
-    const writes = [...groupBy(local, ({ workloadKind }) => `${workloadKind.group}/${workloadKind.kind}`).values()].flatMap((group) => {
+    const writes = [
+      ...groupBy(local, ({ workloadKind }) => `${workloadKind.group}/${workloadKind.kind}`).values(),
+    ].flatMap((group) => {
       const [{ workloadKind }] = group as [Use];
       const sources = [...new Map(group.map((use) => [tokenOf(use), use])).values()];
       return rbac.writersOf(namespace, workloadKind).map((subject) => ({ subject, sources }));
@@ -77,7 +88,11 @@ export async function riskEntries(uses: readonly Use[], rbac: Rbac, config: Conf
       const [{ subject }] = group as [(typeof writes)[number]];
       if (subject.kind === 'User' && exempt.has(subject.name)) continue;
       const author = { name: subject.name, may: async (right: Right) => rbac.allows(subject, right) };
-      const refused = await unreadable(author, namespace, group.flatMap(({ sources }) => sources));
+      const refused = await unreadable(
+        author,
+        namespace,
+        group.flatMap(({ sources }) => sources),
+      );
       if (refused.length === 0) continue;
       risks.push({
         namespace,

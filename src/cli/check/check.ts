@@ -45,10 +45,13 @@ export async function check(flags: CheckFlags): Promise<void> {
   const empty = counts.checked + counts.skipped === 0;
   // A renderer that fails leaves an empty pipe, which must not pass for a clean one.
   if (empty && unreadable.length === 0)
-    throw new UsageError('the input holds no Kubernetes object; check the path, or the command that feeds the pipe');
-  const all = flags.serverSide && !empty
-    ? findings.concat(await (await import('./server-side.ts')).serverFindings(forServer, config, flags))
-    : findings;
+    throw new UsageError(
+      'the input holds no Kubernetes object; check the path, or the command that feeds the pipe',
+    );
+  const all =
+    flags.serverSide && !empty
+      ? findings.concat(await (await import('./server-side.ts')).serverFindings(forServer, config, flags))
+      : findings;
   all.sort((a, b) => (a.file === b.file ? a.line - b.line || a.column - b.column : a.file < b.file ? -1 : 1));
 
   process.exitCode = unreadable.length > 0 ? 2 : Math.min(all.length, 1);

@@ -1,5 +1,5 @@
-import type { Fault } from '../../api/faults.ts';
 import { textAt } from '../../admission/rules/validate.ts';
+import type { Fault } from '../../api/faults.ts';
 import type { Document, Position } from '../documents/documents.ts';
 
 export interface Finding extends Position, Fault {

@@ -23,7 +23,12 @@ export function sarifOf(findings: readonly Finding[], unreadable: readonly strin
     level: 'error',
     message: { text: [object, field, message].filter(Boolean).join(': ') },
     locations: [
-      { physicalLocation: { artifactLocation: { uri: uriOf(file) }, region: { startLine: line, startColumn: column } } },
+      {
+        physicalLocation: {
+          artifactLocation: { uri: uriOf(file) },
+          region: { startLine: line, startColumn: column },
+        },
+      },
     ],
   }));
   const invocation = {
@@ -48,5 +53,7 @@ export function sarifOf(findings: readonly Finding[], unreadable: readonly strin
 function uriOf(file: string): string {
   const path = relative('.', file);
   const steps = path.split(sep);
-  return steps[0] === '..' || isAbsolute(path) ? pathToFileURL(file).href : steps.map(encodeURIComponent).join('/');
+  return steps[0] === '..' || isAbsolute(path)
+    ? pathToFileURL(file).href
+    : steps.map(encodeURIComponent).join('/');
 }

@@ -21,7 +21,11 @@ import type { Document } from '../documents/documents.ts';
 import { remedyFor } from '../remedies.ts';
 import { type Finding, findingOf } from './finding.ts';
 
-export function serverFindings(documents: readonly Document[], config: Config, flags: ClusterFlags): Promise<Finding[]> {
+export function serverFindings(
+  documents: readonly Document[],
+  config: Config,
+  flags: ClusterFlags,
+): Promise<Finding[]> {
   return withCluster(flags, async ({ client, namespace: usual }) => {
     const namespaceOf = (value: unknown): string => textAt(value, ['metadata', 'namespace']) || usual;
     const workloads = documents.flatMap((document) => {
@@ -31,31 +35,51 @@ export function serverFindings(documents: readonly Document[], config: Config, f
     });
     const author = await currentAuthor(client);
     const [stored, registered] = await Promise.all([
-      takeInventory(client, workloads.flatMap(({ namespace, references }) => references.map((each) => ({ ...each, namespace })))),
+      takeInventory(
+        client,
+        workloads.flatMap(({ namespace, references }) => references.map((each) => ({ ...each, namespace }))),
+      ),
       ifReadable(client.list(cells)),
     ]);
     // A source in the same files is applied along with its users.
-    const sources = new Map([...stored, ...documents.flatMap(({ value }) => declaredSource(value, namespaceOf(value)))]);
+    const sources = new Map([
+      ...stored,
+      ...documents.flatMap(({ value }) => declaredSource(value, namespaceOf(value))),
+    ]);
     const backend = registered?.length ? 'direct' : 'local';
-    const destinations = new Destinations({ ...config, delivery: { ...config.delivery, backend } }, client, {});
+    const destinations = new Destinations(
+      { ...config, delivery: { ...config.delivery, backend } },
+      client,
+      {},
+    );
 
-    const found = await pLimit(16).map(workloads, async ({ document, kind, namespace, references, typed }) => {
-      const exempt =
-        config.trustedUsers.includes(author.name) || (kind.shape === 'pod' && skippedNamespaces(config).includes(namespace));
-      const faults = [
-        ...(exempt ? [] : await accessFaults(document.value, { config, client, author, namespace })),
-        ...references.flatMap((reference) => sourceFaults(reference, sources.get(sourceKey({ ...reference, namespace })))),
-        ...(await destinations.cityFaults(addedCities(typed, undefined), namespace)),
-      ];
-      return faults.map((fault) => findingOf(document, fault));
-    });
+    const found = await pLimit(16).map(
+      workloads,
+      async ({ document, kind, namespace, references, typed }) => {
+        const exempt =
+          config.trustedUsers.includes(author.name) ||
+          (kind.shape === 'pod' && skippedNamespaces(config).includes(namespace));
+        const faults = [
+          ...(exempt ? [] : await accessFaults(document.value, { config, client, author, namespace })),
+          ...references.flatMap((reference) =>
+            sourceFaults(reference, sources.get(sourceKey({ ...reference, namespace }))),
+          ),
+          ...(await destinations.cityFaults(addedCities(typed, undefined), namespace)),
+        ];
+        return faults.map((fault) => findingOf(document, fault));
+      },
+    );
     return found.flat();
   });
 }
 
 /** The user behind the kubeconfig and `--as`. Each question is asked once in a run. */
 async function currentAuthor(client: KubeClient): Promise<Author> {
-  const review = await client.request({ method: 'POST', path: '/apis/authentication.k8s.io/v1/selfsubjectreviews', body: '{}' });
+  const review = await client.request({
+    method: 'POST',
+    path: '/apis/authentication.k8s.io/v1/selfsubjectreviews',
+    body: '{}',
+  });
   const { name, may } = selfAuthor(client, textAt(review, ['status', 'userInfo', 'username']));
   const answers = new Map<string, Promise<boolean>>();
   return {
@@ -75,12 +99,20 @@ function declaredSource(value: unknown, namespace: string): [string, SourceState
   const keys = ['data', 'binaryData', 'stringData']
     .map((field) => valueAt(value, [field]))
     .flatMap((entries) => (isRecord(entries) ? Object.keys(entries) : []));
-  return [[sourceKey({ kind, namespace, name: textAt(value, ['metadata', 'name']) }), { found: true, version: '', keys }]];
+  return [
+    [
+      sourceKey({ kind, namespace, name: textAt(value, ['metadata', 'name']) }),
+      { found: true, version: '', keys },
+    ],
+  ];
 }
 
 function sourceFaults(reference: Reference, state: SourceState | undefined): Fault[] {
   const blocker = sourceBlocker(reference, state);
   if (!blocker) return [];
-  const remedy = reference.pullOnly && blocker.reason === Reason.sourceNotFound ? 'create it, or remove the reference' : remedyFor(blocker);
+  const remedy =
+    reference.pullOnly && blocker.reason === Reason.sourceNotFound
+      ? 'create it, or remove the reference'
+      : remedyFor(blocker);
   return [{ type: 'NotFound', field: reference.paths[0] ?? '', message: `${blocker.message}; ${remedy}` }];
 }

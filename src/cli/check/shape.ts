@@ -29,7 +29,9 @@ const METADATA_FIELDS = [
 
 export function ownKindOf(object: unknown): (typeof OWN_KINDS)[number] | undefined {
   const group = groupOf(textAt(object, ['apiVersion']));
-  return OWN_KINDS.find(({ apiVersion, kind }) => kind === textAt(object, ['kind']) && groupOf(apiVersion) === group);
+  return OWN_KINDS.find(
+    ({ apiVersion, kind }) => kind === textAt(object, ['kind']) && groupOf(apiVersion) === group,
+  );
 }
 
 /** `covered` says that the webhook's rules, which include the schema, run on it as well. */
@@ -38,9 +40,15 @@ export function shapeFaults(object: Record<string, unknown>, covered: boolean): 
   if (untyped.length === 1 && object.spec) return untyped.map(required);
   const own = ownKindOf(object);
   if (!own) return [];
-  const faults = covered ? [] : (own.check(JSON.parse(JSON.stringify(object), (_key, value) => value ?? undefined)).faults ?? []);
+  const faults = covered
+    ? []
+    : (own.check(JSON.parse(JSON.stringify(object), (_key, value) => value ?? undefined)).faults ?? []);
   if (object.apiVersion !== own.apiVersion)
-    faults.push({ type: 'NotSupported', field: 'apiVersion', message: `is not served; use ${own.apiVersion}` });
+    faults.push({
+      type: 'NotSupported',
+      field: 'apiVersion',
+      message: `is not served; use ${own.apiVersion}`,
+    });
   return isRecord(object.metadata) ? [...faults, ...metadataFaults(object.metadata)] : faults;
 }
 
