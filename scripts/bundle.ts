@@ -22,7 +22,9 @@ const withoutGeneratedClient: Plugin = {
   name: 'without-generated-client',
   setup(bundler) {
     bundler.onResolve({ filter: /^\.\/gen\/index\.js$/ }, ({ importer }) =>
-      /client-node[/\\]dist[/\\]config\.js$/.test(importer) ? { path: 'gen', namespace: 'left-out' } : undefined,
+      /client-node[/\\]dist[/\\]config\.js$/.test(importer)
+        ? { path: 'gen', namespace: 'left-out' }
+        : undefined,
     );
     bundler.onLoad({ filter: /./, namespace: 'left-out' }, () => ({
       contents: 'export let createConfiguration, ServerConfiguration;',

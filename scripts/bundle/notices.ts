@@ -12,7 +12,9 @@ export async function noticesFor(files: readonly string[]): Promise<string> {
 
 async function noticeOf(folder: string): Promise<string> {
   const { name, version, license, author } = JSON.parse(await readFile(join(folder, 'package.json'), 'utf8'));
-  const files = (await readdir(folder)).filter((file) => /^(licen[cs]e|notice|copying|copyright)/i.test(file));
+  const files = (await readdir(folder)).filter((file) =>
+    /^(licen[cs]e|notice|copying|copyright)/i.test(file),
+  );
   const texts = await Promise.all(files.sort().map((file) => readFile(join(folder, file), 'utf8')));
   const credit = author ? `, by ${author.name ?? author}` : '';
   return [`${name} ${version} (${license})${credit}`, ...texts.map((text) => text.trim())].join('\n\n');

@@ -15,7 +15,9 @@ const AHEAD_OF_TIME: (readonly [name: string, schema: object, options: CompileOp
  * Writes a validator for each schema that the commands need at their start, and the compiler for the rest.
  * They are CommonJS, so that each can be loaded at its first use. The plug-in makes the bundle use them.
  */
-export async function precompiledValidators(common: BuildOptions): Promise<{ plugin: Plugin; inputs: string[] }> {
+export async function precompiledValidators(
+  common: BuildOptions,
+): Promise<{ plugin: Plugin; inputs: string[] }> {
   const emit = async (name: string, contents: string): Promise<string[]> => {
     const { metafile } = await build({
       ...common,

@@ -1,4 +1,5 @@
 // Whether a workload that is ready also runs on the data that its sources hold now.
+import { Reason } from '../api/conditions.ts';
 import { Annotation } from '../api/keys.ts';
 import { type KubeObject, optedIn } from '../api/objects.ts';
 import { observedInputRecord } from '../api/records.ts';
@@ -32,7 +33,8 @@ export function inputHindrance(snapshot: Snapshot, references: readonly Referenc
   const changedSince = (versions: Record<string, string>): string | undefined =>
     references.map(tokenOf).find((token) => {
       const source = sources?.get(token);
-      return source?.found ? isOlder(versions[token], source.version) : token in versions;
+      const delivered = source?.found && !isRefused(object, token);
+      return delivered ? isOlder(versions[token], source.version) : token in versions;
     });
   const isDeployment = object.kind === 'WorkloadDeployment';
   if (!isDeployment && replicas === undefined)
@@ -60,6 +62,12 @@ function rollHindrance(
   )
     return undefined;
   return blocked('RollReverted', `something removed ${Annotation.configHash} from its template`);
+}
+
+/** An optional source that may not be copied is skipped, so its version is in no record. */
+function isRefused(object: KubeObject, token: string): boolean {
+  const { blocker } = (object as WorkloadDeployment).status?.sources?.find((source) => tokenOf(source) === token) ?? {};
+  return blocker?.reason === Reason.sourceUnauthorized || blocker?.reason === Reason.sourceTooLarge;
 }
 
 function unproven(why: string): Verdict {

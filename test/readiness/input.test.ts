@@ -23,9 +23,21 @@ test.each([
 test.each([
   ['rolled out on the hash', deployment({ spec: { template: hashed } }), true],
   ['rolled out on no hash', deployment(), false],
-  ['the hash is only in the spec so far', deployment({ spec: { template: hashed }, status: { observedGeneration: 1 } }), false],
-  ['a partition', statefulSet({ spec: { template: hashed }, status: { updatedReplicas: 1, currentRevision: 'old' } }), false],
-  ['no replicas', { ...deployment({ spec: { template: hashed, replicas: 0 } }), status: { observedGeneration: 2 } }, false],
+  [
+    'the hash is only in the spec so far',
+    deployment({ spec: { template: hashed }, status: { observedGeneration: 1 } }),
+    false,
+  ],
+  [
+    'a partition',
+    statefulSet({ spec: { template: hashed }, status: { updatedReplicas: 1, currentRevision: 'old' } }),
+    false,
+  ],
+  [
+    'no replicas',
+    { ...deployment({ spec: { template: hashed, replicas: 0 } }), status: { observedGeneration: 2 } },
+    false,
+  ],
   ['a kind that does not roll', job({ spec: { template: hashed } }), false],
   ['absent', undefined, false],
 ])('isReadyForInput reads once: %s', async (_name, object, expected) => {

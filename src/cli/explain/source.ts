@@ -1,6 +1,6 @@
 import { Reason } from '../../api/conditions.ts';
 import type { Config } from '../../api/config/config.ts';
-import { Label } from '../../api/keys.ts';
+import { exportBan } from '../../resolver/reading.ts';
 import { controllerOf, type KubeObject } from '../../api/objects.ts';
 import { heldByRecord } from '../../api/records.ts';
 import { sourceResources, workloadDeployments } from '../../api/resources.ts';
@@ -74,11 +74,11 @@ export async function explainSource(
     ? blocked(fault.reason, fault.message)
     : ready('NoFault', `used by ${counted(users.length, 'workload')}${absent}`);
   const holders = read?.object && heldByRecord.read(read.object);
+  const ban = read?.object && exportBan(read.object);
   const warnings = [
     !read && `you may not read ${token}, so its keys were not checked`,
     unlisted.length > 0 && `you may not list ${unlisted.join(', ')}`,
-    read?.object?.metadata.labels?.[Label.export] === 'false' &&
-      `${Label.export}=false keeps it in the project`,
+    !!ban && `it ${ban}`,
     !!holders?.length && `protected from deletion for ${holders.join(', ')}`,
   ];
   return {
