@@ -9,6 +9,7 @@ import type { Fleet } from './delivery/fleet.ts';
 import { ProjectView } from './delivery/project-view.ts';
 import type { KubeClient } from './kube/client.ts';
 import { collect, type Reference } from './references/collect.ts';
+import { SINGLE_PROJECT } from './runtime/projects.ts';
 
 export { type AdmissionHandler, type AdmissionOptions, admissionHandler } from './admission/handler.ts';
 export type { AdmissionReview } from './admission/review.ts';
@@ -46,9 +47,13 @@ function defaultConfig(): Config {
  */
 export function collectReferences(object: unknown, config: Config = defaultConfig()): Reference[] {
   const kind = kindOf(object, config);
-  if (!kind) throw new TypeError("the object's apiVersion and kind name no workload kind; set them, or add the kind to the config");
+  if (!kind)
+    throw new TypeError(
+      "the object's apiVersion and kind name no workload kind; set them, or add the kind to the config",
+    );
   const { references, faults } = collect(kind, object);
-  if (faults.length > 0) throw new TypeError(faults.map(({ field, message }) => `${field}: ${message}`).join('; '));
+  if (faults.length > 0)
+    throw new TypeError(faults.map(({ field, message }) => `${field}: ${message}`).join('; '));
   return references;
 }
 
@@ -75,5 +80,5 @@ export interface BackendOptions {
 export async function openBackend(options: BackendOptions): Promise<Fleet> {
   const { client, config, signal, log = pino({ enabled: false }), registry = new Registry() } = options;
   const scope = { log, registry, signal, watchSeconds: config.watchSeconds };
-  return openFleet(await ProjectView.open({ name: 'local', client, config, scope }));
+  return openFleet(await ProjectView.open({ name: SINGLE_PROJECT, client, config, scope }));
 }

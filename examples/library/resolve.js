@@ -24,7 +24,10 @@ const deployment = {
 // The first port says where sources come from. `kubeSourceReader(client)` reads them from a cluster.
 /** @type {Map<string, import('refgate').SourceObject>} */
 const vault = new Map();
-vault.set('ConfigMap/settings', { metadata: { name: 'settings', resourceVersion: '1' }, data: { COLOUR: 'blue' } });
+vault.set('ConfigMap/settings', {
+  metadata: { name: 'settings', resourceVersion: '1' },
+  data: { COLOUR: 'blue' },
+});
 
 /** @type {import('refgate').SourceReader} */
 const reader = { read: async ({ kind, name }) => vault.get(`${kind}/${name}`) };
@@ -60,7 +63,10 @@ const { blocker } = await resolver.resolve(consumer);
 console.log(`blocked: ${blocker?.reason}`);
 show('resolved');
 
-vault.set('Secret/db', { metadata: { name: 'db', resourceVersion: '2' }, data: { password: btoa('example') } });
+vault.set('Secret/db', {
+  metadata: { name: 'db', resourceVersion: '2' },
+  data: { password: btoa('example') },
+});
 await resolver.refresh({ kind: 'Secret', namespace: 'shop', name: 'db' });
 show('Secret created');
 

@@ -66,7 +66,8 @@ function rollHindrance(
 
 /** An optional source that may not be copied is skipped, so its version is in no record. */
 function isRefused(object: KubeObject, token: string): boolean {
-  const { blocker } = (object as WorkloadDeployment).status?.sources?.find((source) => tokenOf(source) === token) ?? {};
+  const { blocker } =
+    (object as WorkloadDeployment).status?.sources?.find((source) => tokenOf(source) === token) ?? {};
   return blocker?.reason === Reason.sourceUnauthorized || blocker?.reason === Reason.sourceTooLarge;
 }
 

@@ -85,7 +85,10 @@ function judgeCell(
   snapshot: Snapshot<WorkloadDeployment>,
 ): Part {
   const current = report?.revision === revisionOf(snapshot.object);
-  const counts = { ...sumCounts([report]), desiredReplicas: Math.max(report?.desiredReplicas ?? 0, snapshot.object.spec.scaleSettings.minReplicas) };
+  const counts = {
+    ...sumCounts([report]),
+    desiredReplicas: Math.max(report?.desiredReplicas ?? 0, snapshot.object.spec.scaleSettings.minReplicas),
+  };
   if (!current) counts.updatedReplicas = 0;
   const worst = worstOf([
     blocker,

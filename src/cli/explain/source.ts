@@ -1,6 +1,5 @@
 import { Reason } from '../../api/conditions.ts';
 import type { Config } from '../../api/config/config.ts';
-import { exportBan } from '../../resolver/reading.ts';
 import { controllerOf, type KubeObject } from '../../api/objects.ts';
 import { heldByRecord } from '../../api/records.ts';
 import { sourceResources, workloadDeployments } from '../../api/resources.ts';
@@ -10,6 +9,7 @@ import type { KubeClient } from '../../kube/client.ts';
 import { sourceBlocker } from '../../readiness/sources.ts';
 import { blocked, isStuck, type Part, progressing, ready } from '../../readiness/verdict.ts';
 import { collect, type Reference } from '../../references/collect.ts';
+import { exportBan } from '../../resolver/reading.ts';
 import { ifReadable } from '../cluster/connection.ts';
 import { stateOf } from '../cluster/inventory.ts';
 import { onceReader } from '../cluster/reader.ts';
