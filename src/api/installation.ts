@@ -4,6 +4,7 @@ import type { KubeObject } from './objects.ts';
 import { resource } from './resources.ts';
 
 export const REGISTRATION_NAME = 'refgate';
+export const DEPLOYMENT_NAME = 'refgate';
 export const WEBHOOK_SERVICE = 'refgate';
 export const CERTIFICATE_SECRET = 'refgate-webhook-certificate';
 /** The ServiceAccount on a cell whose token a project holds. */

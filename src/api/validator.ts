@@ -1,20 +1,25 @@
-import type { ErrorObject, ValidateFunction } from 'ajv';
+import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
 import type { Static, TSchema } from 'typebox';
-import { type CompileOptions, compile } from './compile.ts';
 import type { Fault } from './faults.ts';
 
 export type Checked<T> = { value: T; faults?: undefined } | { value?: undefined; faults: Fault[] };
 
-export const UNKNOWN_FIELD = 'is not a known field; correct its spelling or remove it';
-
 /** Checks values against a schema, which it compiles on first use. It never coerces or strips. */
 export function validator<S extends TSchema>(
   schema: S,
-  options: CompileOptions = {},
+  options: Pick<Options, 'useDefaults'> = {},
 ): (value: unknown) => Checked<Static<S>> {
   let validate: ValidateFunction | undefined;
   return (value) => {
-    validate ??= compile(schema, options);
+    validate ??= new Ajv({
+      allErrors: true,
+      strict: false,
+      meta: false,
+      validateSchema: false,
+      validateFormats: false,
+      code: { optimize: false },
+      ...options,
+    }).compile(schema);
     if (validate(value)) return { value: value as Static<S> };
     const errors = (validate.errors ?? []).filter((error) => !error.schemaPath.includes('/anyOf/'));
     return { faults: errors.map(toFault) };
@@ -34,7 +39,7 @@ function toFault({ keyword, instancePath, params, message }: ErrorObject): Fault
       return {
         type: 'Forbidden',
         field: fieldPath([...steps, params.additionalProperty]),
-        message: UNKNOWN_FIELD,
+        message: 'is not a known field; correct its spelling or remove it',
       };
     case 'enum':
       return {

@@ -1,21 +1,21 @@
 import { type Command, InvalidArgumentError, Option } from 'commander';
 import type { RoleName } from '../api/config/config.ts';
+import type { Part } from '../install/parts.ts';
 
-/** Not imported from the config, whose schemas would slow down every command's start. */
-const ALL_ROLES: RoleName[] = ['webhook', 'project', 'cell'];
+// Repeated here, because importing them would slow down every command's start.
+const ROLES: RoleName[] = ['webhook', 'project', 'cell'];
+const PARTS: Part[] = ['namespace', 'crds', 'rbac', 'server', 'registration'];
 
-function parseRoles(text: string): RoleName[] {
-  const named = text.split(',').map((role) => role.trim());
-  const roles = ALL_ROLES.filter((role) => named.includes(role));
-  if (roles.length < new Set(named).size)
-    throw new InvalidArgumentError(`Choose from ${ALL_ROLES.join(', ')}`);
-  return roles;
+function listOption(flags: string, choices: readonly string[]): Option {
+  return new Option(flags, `any of ${choices.join(',')}`).argParser((text) => {
+    const named = text.split(',').map((name) => name.trim());
+    if (named.some((name) => !choices.includes(name)))
+      throw new InvalidArgumentError(`Choose from ${choices.join(', ')}`);
+    return choices.filter((choice) => named.includes(choice));
+  });
 }
 
-const rolesOption = (): Option =>
-  new Option('--roles <list>', `any of ${ALL_ROLES.join(', ')}, with commas`)
-    .argParser(parseRoles)
-    .default(ALL_ROLES, 'all');
+const rolesOption = (): Option => listOption('--roles <list>', ROLES).default(ROLES, 'all');
 
 const onCluster = (command: Command): Command =>
   command
@@ -24,6 +24,29 @@ const onCluster = (command: Command): Command =>
 
 /** The commands of whoever runs refgate. Each action is loaded only when it is chosen. */
 export function addOperatorCommands(program: Command): void {
+  program
+    .command('manifests')
+    .description('print all that a cluster needs to run refgate, for kubectl apply')
+    .addOption(rolesOption())
+    .option('--config <file>', 'the config file to install, which also shapes RBAC and the registration')
+    .option('--image <reference>', 'the image to run')
+    .addOption(listOption('--only <list>', PARTS))
+    .action(async (options) => (await import('./manifests.ts')).manifests(options));
+
+  program
+    .command('certs')
+    .description('write a CA and a serving certificate for development')
+    .option('--dir <folder>', 'where to write ca.crt, tls.crt and tls.key', 'webhook-certs')
+    .option('--host <name...>', "DNS names and IP addresses (default: loopback and refgate's Service)")
+    .option('--force', 'replace existing files')
+    .action(async (options) => (await import('./certs.ts')).certs(options));
+
+  onCluster(program.command('uninstall'))
+    .description('stop refgate on a cluster and remove its registration, finalizers and gates')
+    .option('--config <file>', 'the installed config file, if it sets namespace, presets or kinds')
+    .option('--dry-run', 'only print what would change')
+    .action(async (options) => (await import('./uninstall.ts')).uninstall(options));
+
   onCluster(program.command('serve'))
     .description('run the webhook and the controllers')
     .addOption(rolesOption())

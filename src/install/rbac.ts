@@ -31,10 +31,10 @@ export function allow(verbs: string, group: string, resources: string, names?: s
 }
 
 /** RBAC cannot limit `create` by name. */
-function leaseRights(namespace: string, name: string): Rights['namespaced'] {
+function leaseRights(namespace: string, ...names: string[]): Rights['namespaced'] {
   return [
     [namespace, allow('create', 'coordination.k8s.io', 'leases')],
-    [namespace, allow('get update patch', 'coordination.k8s.io', 'leases', [name])],
+    [namespace, allow('get update patch', 'coordination.k8s.io', 'leases', names)],
   ];
 }
 
@@ -113,7 +113,7 @@ function cellRights({ namespace }: Config): Rights {
       allow(manage, 'networking.k8s.io', 'networkpolicies'),
       allow('create list watch', '', 'events'),
     ],
-    namespaced: [...leaseRights(namespace, 'refgate-cell'), ...leaseRights(CELL_NAMESPACE, HEARTBEAT_LEASE)],
+    namespaced: leaseRights(namespace, 'refgate-cell', HEARTBEAT_LEASE),
   };
 }
 

@@ -31,6 +31,8 @@ export type Binaries = Record<(typeof SERVERS.programs)[number], string>;
 
 export interface Search {
   env?: NodeJS.ProcessEnv;
+  /** Where to look before the cache. The default is `KUBEBUILDER_ASSETS`, then PATH. */
+  folders?: readonly string[];
   /** Hears of an install, which takes a while. */
   announce?(line: string): void;
 }
@@ -38,16 +40,16 @@ export interface Search {
 /** Finds the programs in `KUBEBUILDER_ASSETS`, on PATH or in the cache, or else installs them there. */
 export async function findBinaries<Program extends string>(
   toolset: Toolset<Program>,
-  { env = process.env, announce }: Search = {},
+  { env = process.env, folders, announce }: Search = {},
 ): Promise<Record<Program, string>> {
   const path = (env.PATH ?? '').split(delimiter);
   const cache = join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'refgate', toolset.name);
-  const allIn = (folders: string[]): Record<Program, string> | undefined => {
-    const found = toolset.programs.map((program) => [program, locate(program, folders)]);
+  const allIn = (places: readonly string[]): Record<Program, string> | undefined => {
+    const found = toolset.programs.map((program) => [program, locate(program, places)]);
     return found.every(([, file]) => file) ? Object.fromEntries(found) : undefined;
   };
   const cached = [join(cache, 'bin')];
-  const present = allIn([env.KUBEBUILDER_ASSETS ?? '', ...path]) ?? allIn(cached);
+  const present = allIn(folders ?? [env.KUBEBUILDER_ASSETS ?? '', ...path]) ?? allIn(cached);
   if (present) return present;
 
   const installer = ['micromamba', 'mamba', 'conda'].map((name) => locate(name, path)).find(Boolean);

@@ -6,8 +6,8 @@ import { CUSTOM_KINDS } from '../api/crds.ts';
 import { registrations } from '../api/installation.ts';
 import { workloads } from '../api/resources.ts';
 import { packageRoot } from '../api/version.ts';
-import { foundation } from '../install/foundation.ts';
 import { type Manifest, resourceOf } from '../install/manifest.ts';
+import { manifestsFor } from '../install/parts.ts';
 import { pathOf } from '../kube/client.ts';
 import { hasCode } from '../kube/errors.ts';
 import type { Cluster } from './cluster.ts';
@@ -52,7 +52,7 @@ export class Installation {
     const { admin, name } = this.#cluster;
     const apply = (manifest: Manifest): Promise<unknown> =>
       admin.apply(resourceOf(manifest), manifest, { fieldManager: 'sandbox' });
-    const manifests = foundation(this.config, roles);
+    const manifests = manifestsFor({ config: this.config, roles }, ['namespace', 'crds', 'rbac']);
     await Promise.all(manifests.filter(({ metadata }) => !metadata.namespace).map(apply));
     await Promise.all(manifests.filter(({ metadata }) => metadata.namespace).map(apply));
     await this.#processes.waitFor(`apiserver-${name}`, () =>
@@ -92,7 +92,7 @@ export class Installation {
     args.push('--kubeconfig', await cluster.writeFile(`${name}.kubeconfig`, await this.kubeconfig()));
     args.push('--metrics-bind-address', probesAddress);
     if (this.#settings) {
-      const webhookServer = { ...this.#settings.webhookServer, host: LOOPBACK, port };
+      const webhookServer = { drainSeconds: 0, ...this.#settings.webhookServer, host: LOOPBACK, port };
       args.push(
         '--config',
         await cluster.writeFile(

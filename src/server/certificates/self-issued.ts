@@ -17,9 +17,6 @@ import { dataOf, isSupplied, keyringIn } from './keyring-secret.ts';
 import { decoded, isServable, pairIn } from './pem.ts';
 import { AUTHORITY_NAME, bundleFor, type Issued, type Keyring, nextStep, VALID_DAYS } from './renewal.ts';
 
-/** Injectors such as cert-manager's own the `caBundle` of a registration that has one of these annotations. */
-const INJECTED = /\/inject-(ca-from|cabundle)/;
-
 /** Every replica runs this. They agree through one Secret, whose resourceVersion settles their races. */
 export function selfIssue(
   client: KubeClient,
@@ -72,7 +69,7 @@ class Issuer {
   async #reconcile(): Promise<Requeue | undefined> {
     const [secret] = this.#secrets.values();
     const [registration] = this.#registrations.values();
-    if (isSupplied(secret)) return this.#serveSupplied(pairIn(secret));
+    if (isSupplied(secret) || isInjected(registration)) return this.#serveSupplied(pairIn(secret));
     const hosts = hostsOf(registration, this.#config);
     const keyring = keyringIn(secret);
     if (!keyring) {
@@ -117,7 +114,6 @@ class Issuer {
 
   /** True if it had to write. */
   async #mendBundles({ metadata, webhooks = [] }: Registration, keyring: Keyring): Promise<boolean> {
-    if (Object.keys(metadata.annotations ?? {}).some((key) => INJECTED.test(key))) return false;
     const stale = webhooks.flatMap(({ name, clientConfig }) => {
       const caBundle = Buffer.from(bundleFor(keyring, decoded(clientConfig.caBundle))).toString('base64');
       return caBundle === clientConfig.caBundle ? [] : [{ name, clientConfig: { caBundle } }];
@@ -143,6 +139,13 @@ class Issuer {
         : this.#client.create(secrets, { metadata, type: 'kubernetes.io/tls', data })),
     );
   }
+}
+
+/** Whether an injector, such as cert-manager's or OpenShift's, has been asked to keep the `caBundle`. */
+function isInjected(registration: Registration | undefined): boolean {
+  return Object.keys(registration?.metadata.annotations ?? {}).some((key) =>
+    /\/inject-(ca-from|cabundle)/.test(key),
+  );
 }
 
 /** The names under which the API server calls, whether or not the registration exists yet. */
