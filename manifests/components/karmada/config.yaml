@@ -1,0 +1,3 @@
+delivery:
+  backend: karmada
+  hubKubeconfig: /etc/refgate/hub/kubeconfig

@@ -1,0 +1,2 @@
+delivery:
+  backend: local
