@@ -1,5 +1,15 @@
 import { type Blocker, ConditionType, type Finding, Reason, worstOf } from '../api/conditions.ts';
 import type { Counts } from '../api/workload.ts';
+import type { CellReport, WorkloadDeployment } from '../api/workload-deployment.ts';
+
+/** A cell's autoscaler has a say, but only within the range that the spec allows. */
+export function desiredIn(
+  { scaleSettings }: WorkloadDeployment['spec'],
+  report: CellReport | undefined,
+): number {
+  const { minReplicas, maxReplicas = minReplicas } = scaleSettings;
+  return Math.max(minReplicas, Math.min(report?.desiredReplicas ?? minReplicas, maxReplicas));
+}
 
 export function sumCounts(parts: Iterable<Counts | undefined>): Required<Counts> {
   const sum = {

@@ -10,9 +10,9 @@ import { type Requeue, WorkQueue } from '../../runtime/queue.ts';
 import { Writer } from '../../runtime/writer.ts';
 import { deliveryMetrics } from '../metrics.ts';
 import type { Demand } from '../outlet/demand.ts';
+import type { Health } from '../probe.ts';
 import { cellStatus } from './cell-status.ts';
 import { Connection } from './connection.ts';
-import type { Health } from './probe.ts';
 
 /** What the project has of one Cell. */
 export interface Member {

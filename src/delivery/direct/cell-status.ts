@@ -7,7 +7,7 @@ import {
   timestamp,
   withFindings,
 } from '../../api/conditions.ts';
-import type { Health } from './probe.ts';
+import type { Health } from '../probe.ts';
 
 /** The heartbeat beats every few seconds. Its copy in the Cell's status need not. */
 const HEARTBEAT_COPY_MS = 30_000;

@@ -1,5 +1,5 @@
 import type { Cell } from '../../api/cell.ts';
-import { cellConfigName, cellSettings } from '../../api/cell-config.ts';
+import { cellConfigName } from '../../api/cell-config.ts';
 import { type Blocker, Reason } from '../../api/conditions.ts';
 import { CELL_NAMESPACE, Label } from '../../api/keys.ts';
 import type { ConfigMap, Namespace } from '../../api/objects.ts';
@@ -13,8 +13,8 @@ import { childScope, pause, type Scope } from '../../runtime/scope.ts';
 import type { Demand } from '../outlet/demand.ts';
 import { Mirror } from '../outlet/mirror.ts';
 import { Outlet } from '../outlet/outlet.ts';
-import { publishedConfig } from '../published-config.ts';
-import { type Health, PROBE_TIMEOUT_MS, probe } from './probe.ts';
+import { type Health, probe } from '../probe.ts';
+import { planConfig } from '../published-config.ts';
 
 export interface ConnectionOptions {
   readonly cell: Cell;
@@ -72,11 +72,7 @@ export class Connection {
       conflict: Reason.nameConflict,
       namespace: CELL_NAMESPACE,
       recognise: (object) => (object.metadata.name === cellConfigName(projectId) ? object : undefined),
-      plan: (_key, existing) => {
-        if (this.#cell.metadata.deletionTimestamp) return { delete: true };
-        const write = this.#publish(existing);
-        return write ? { write } : { keep: true };
-      },
+      plan: (key, existing) => planConfig(demand.view, key, this.#cell, existing),
     });
   }
 
@@ -107,10 +103,7 @@ export class Connection {
 
   start(): void {
     const { credentials, demand, probed } = this.#options;
-    const { signal } = this.#scope;
-    // Its own connection, so that a backlog of deliveries is not taken for an outage.
-    const client = new KubeClient(credentials, { signal, connections: 1, timeoutMs: PROBE_TIMEOUT_MS });
-    void probe(client, demand.view.config.delivery.silentAfterSeconds * 1000, signal, (health) => {
+    void probe(credentials, { config: demand.view.config, scope: this.#scope }, (health) => {
       this.#health = health;
       probed();
     });
@@ -149,12 +142,5 @@ export class Connection {
       this.#refusal = messageOf(error);
     }
     return this.#refusal === undefined;
-  }
-
-  #publish(existing: ConfigMap | undefined): ConfigMap | undefined {
-    const { id, config } = this.#options.demand.view;
-    const { name, labels } = this.#cell.metadata;
-    const settings = cellSettings({ ...config, cell: { ...config.cell, name, city: labels?.[Label.city] } });
-    return publishedConfig(cellConfigName(id), id, settings, existing, Date.now());
   }
 }

@@ -21,7 +21,7 @@ export class DirectFleet extends RemoteFleet {
       if (!health) return { name };
       const outage = cellBlocker(name, health);
       if (!connection?.outlet.synced) return { name, live: false, blocker: outage };
-      const { missing, blocker, status } = connection.outlet.progress(order);
+      const { missing, blocker, report } = connection.outlet.progress(order);
       // Data alone needs no refgate on the cell.
       const relevant = 'city' in order.destination || health.failure ? outage : undefined;
       return {
@@ -29,7 +29,7 @@ export class DirectFleet extends RemoteFleet {
         live: !relevant,
         missing: missing.length > 0 ? missing : undefined,
         blocker: worstOf([blocker, relevant]),
-        report: status?.report,
+        report,
       };
     });
   }

@@ -2,13 +2,13 @@ import { fingerprint, sameJson } from '../../api/canonical.ts';
 import { Annotation, Label, OPT_INS } from '../../api/keys.ts';
 import type { KubeObject } from '../../api/objects.ts';
 import { currentResolution } from '../../api/revision.ts';
-import type { DeploymentStatus, WorkloadDeployment } from '../../api/workload-deployment.ts';
+import type { CellReport, WorkloadDeployment } from '../../api/workload-deployment.ts';
 import type { Step } from './mirror.ts';
 
 /** What is remembered of a WorkloadDeployment on a cell or hub. */
 export interface DeploymentCopy extends KubeObject {
   readonly specDigest: string;
-  readonly status: Pick<DeploymentStatus, 'report' | 'cells'>;
+  readonly report: CellReport | undefined;
 }
 
 /** They travel in one write with the spec, and so does their removal. */
@@ -24,7 +24,7 @@ export function recogniseDeployment(
   return {
     metadata,
     specDigest: fingerprint(spec),
-    status: { report: status?.report, cells: status?.cells },
+    report: status?.report,
   };
 }
 

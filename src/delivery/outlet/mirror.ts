@@ -53,6 +53,7 @@ const RECHECK_MS = 3000;
  * them. It writes only under preconditions, and never to an object that it does not recognise.
  */
 export class Mirror<T extends KubeObject, S extends KubeObject> {
+  readonly kind: string;
   readonly cache: Informer<T, S>;
   readonly queue: WorkQueue;
   readonly #remote: Remote;
@@ -62,6 +63,7 @@ export class Mirror<T extends KubeObject, S extends KubeObject> {
   readonly #doubted = new Set<string>();
 
   constructor(remote: Remote, rules: MirrorRules<T, S>) {
+    this.kind = rules.resource.kind;
     this.#remote = remote;
     this.#rules = rules;
     this.cache = new Informer(remote.client, rules.resource, remote.scope, {
@@ -144,12 +146,12 @@ export class Mirror<T extends KubeObject, S extends KubeObject> {
 
   async #count<R>(action: string, write: Promise<R>): Promise<R> {
     const result = await write;
-    deliveryMetrics(this.#remote.scope.registry).writes.inc({ kind: this.#rules.resource.kind, action });
+    deliveryMetrics(this.#remote.scope.registry).writes.inc({ kind: this.kind, action });
     return result;
   }
 
   #describe(key: string): string {
-    return `${this.#rules.resource.kind} "${key.slice(key.indexOf('/') + 1)}"`;
+    return `${this.kind} "${key.slice(key.indexOf('/') + 1)}"`;
   }
 
   #setProblem(key: string, problem: Blocker | undefined): void {

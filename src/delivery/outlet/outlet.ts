@@ -1,10 +1,10 @@
 import { sameJson } from '../../api/canonical.ts';
 import { type Blocker, Reason, worstOf } from '../../api/conditions.ts';
 import { Label } from '../../api/keys.ts';
-import { keyOf } from '../../api/objects.ts';
+import { type KubeObject, keyOf } from '../../api/objects.ts';
 import { workloadDeployments } from '../../api/resources.ts';
 import { type SourceKind, tokenOf } from '../../api/sources.ts';
-import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
+import type { CellReport, WorkloadDeployment } from '../../api/workload-deployment.ts';
 import type { Address } from '../../kube/client.ts';
 import { messageOf } from '../../kube/errors.ts';
 import { Priority } from '../../runtime/queue.ts';
@@ -18,7 +18,7 @@ export interface Progress {
   /** Tokens of the companions that have not landed. */
   readonly missing: string[];
   readonly blocker?: Blocker;
-  readonly status?: DeploymentCopy['status'];
+  readonly report?: CellReport;
 }
 
 /** Delivers a project's demand to one API server, a cell's or a hub's, with queues and caches of its own. */
@@ -27,7 +27,6 @@ export class Outlet {
   readonly namespaces: RemoteNamespaces;
   readonly #site: Site;
   readonly #companions: Record<SourceKind, CompanionMirror>;
-  readonly #parts: Pick<Mirror<never, never>, 'queue'>[];
   #synced = false;
 
   constructor(surroundings: Omit<Site, 'namespaces'> & { notify(consumer: string | undefined): void }) {
@@ -50,7 +49,6 @@ export class Outlet {
         if (original) notify(original);
       },
     });
-    this.#parts = [this.namespaces, ...this.#mirrors];
     this.namespaces.cache.onChange(({ metadata }, { current, previous }) => {
       if (
         !this.#synced ||
@@ -91,7 +89,7 @@ export class Outlet {
       remote.scope.signal,
     );
     this.resync();
-    for (const { queue } of this.#parts) queue.start();
+    for (const { queue } of [this.namespaces, ...this.#mirrors]) queue.start();
   }
 
   /** Looks again at all that is here or should be, or at what one project namespace wants. Call it when `serves` changes. */
@@ -112,15 +110,15 @@ export class Outlet {
   }
 
   progress(order: Order): Progress {
-    const { consumer, destination, namespace } = order;
-    const there = this.#namespaceFor(order);
+    const { destination, namespace } = order;
+    const there = this.namespaceFor(order);
     const missing = order.sources.filter(({ kind, name }) =>
       this.#companions[kind].lacks(`${there}/${name}`, { kind, namespace, name }, order),
     );
     const problems = order.sources.map(({ kind, name }) =>
       this.#companions[kind].mirror.problem(`${there}/${name}`),
     );
-    const key = there + consumer.slice(namespace.length);
+    const key = this.deploymentKey(order);
     if ('city' in destination) {
       problems.push(this.deployments.problem(key));
     } else if (!this.namespaces.accepts(namespace)) {
@@ -130,14 +128,14 @@ export class Outlet {
     return {
       missing: missing.map(tokenOf),
       blocker: worstOf(problems),
-      status: this.deployments.cache.get(key)?.status,
+      report: this.deployments.cache.get(key)?.report,
     };
   }
 
   /** Whether the order's WorkloadDeployment, or a copy of its sources that nobody claims, is still here. */
   holds(order: Order): boolean {
-    const there = this.#namespaceFor(order);
-    const key = there + order.consumer.slice(order.namespace.length);
+    const there = this.namespaceFor(order);
+    const key = this.deploymentKey(order);
     return (
       this.deployments.cache.get(key) !== undefined ||
       this.deployments.queue.has(key) ||
@@ -149,13 +147,18 @@ export class Outlet {
 
   /** `Kind namespace/name` of each WorkloadDeployment and companion that is here. */
   inventory(): string[] {
-    const kinds = [
-      ['WorkloadDeployment', this.deployments],
-      ...Object.entries(this.#companions).map(([kind, { mirror }]) => [kind, mirror] as const),
-    ] as const;
-    return kinds
-      .flatMap(([kind, { cache }]) => [...cache.values()].map((copy) => `${kind} ${keyOf(copy)}`))
+    return this.#mirrors
+      .flatMap(({ kind, cache }) => [...cache.values()].map((copy) => `${kind} ${keyOf(copy)}`))
       .sort();
+  }
+
+  /** Hears of each WorkloadDeployment and companion that is deleted here. */
+  onRemoval(listener: (kind: string, copy: KubeObject) => void): void {
+    for (const { kind, cache } of this.#mirrors) {
+      cache.onChange(
+        (copy: KubeObject, { current }: { current?: KubeObject }) => current || listener(kind, copy),
+      );
+    }
   }
 
   /** Where a WorkloadDeployment's copy is, or would be. */
@@ -168,9 +171,15 @@ export class Outlet {
     return [this.deployments, this.#companions.ConfigMap.mirror, this.#companions.Secret.mirror];
   }
 
-  #namespaceFor({ namespace, destination }: Order): string {
+  /** Where an order's objects go. */
+  namespaceFor({ namespace, destination }: Order): string {
     const origin = this.#site.demand.view.namespace(namespace);
     return origin && 'city' in destination ? mappedName(origin) : namespace;
+  }
+
+  /** The `keyOf` an order's WorkloadDeployment here. */
+  deploymentKey(order: Order): string {
+    return this.namespaceFor(order) + order.consumer.slice(order.namespace.length);
   }
 
   #queueDeployment(deployment: WorkloadDeployment): void {

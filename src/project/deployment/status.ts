@@ -9,14 +9,9 @@ import {
 import { revisionOf } from '../../api/revision.ts';
 import { tokenOf } from '../../api/sources.ts';
 import type { Counts } from '../../api/workload.ts';
-import type {
-  CellReport,
-  CellStanding,
-  DeploymentStatus,
-  WorkloadDeployment,
-} from '../../api/workload-deployment.ts';
+import type { CellStanding, DeploymentStatus, WorkloadDeployment } from '../../api/workload-deployment.ts';
 import type { Standing } from '../../delivery/fleet.ts';
-import { deploymentFindings, sumCounts } from '../../readiness/rollup.ts';
+import { deploymentFindings, desiredIn, sumCounts } from '../../readiness/rollup.ts';
 import type { Resolution } from '../../resolver/resolution.ts';
 
 export interface DeploymentFacts {
@@ -24,15 +19,6 @@ export interface DeploymentFacts {
   readonly standings: readonly Standing[];
   /** From `dataBlocker`. */
   readonly blocker: Blocker | undefined;
-}
-
-/** A cell's autoscaler has a say, but only within the range that the spec allows. */
-export function desiredIn(
-  { scaleSettings }: WorkloadDeployment['spec'],
-  report: CellReport | undefined,
-): number {
-  const { minReplicas, maxReplicas = minReplicas } = scaleSettings;
-  return Math.max(minReplicas, Math.min(report?.desiredReplicas ?? minReplicas, maxReplicas));
 }
 
 /** The fields of the status that the project writes. */

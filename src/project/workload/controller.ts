@@ -7,6 +7,7 @@ import type { Workload } from '../../api/workload.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
 import type { ProjectView } from '../../delivery/project-view.ts';
 import { hasCode } from '../../kube/errors.ts';
+import { isObserved } from '../../readiness/input.ts';
 import { Informer } from '../../runtime/informer.ts';
 import { Priority, type Requeue, WorkQueue } from '../../runtime/queue.ts';
 import { Writer } from '../../runtime/writer.ts';
@@ -20,7 +21,7 @@ import {
   wantedSpecs,
 } from './deployments.ts';
 import { rosterOf } from './roster.ts';
-import { isObserved, workloadStatus } from './status.ts';
+import { workloadStatus } from './status.ts';
 
 const REFUSAL_RETRY_MS = 10_000;
 

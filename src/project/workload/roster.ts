@@ -2,7 +2,7 @@ import { sameJson } from '../../api/canonical.ts';
 import { ConditionType, type Finding } from '../../api/conditions.ts';
 import { type Roster, rosterRecord } from '../../api/records.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
-import { desiredIn } from '../deployment/status.ts';
+import { desiredIn } from '../../readiness/rollup.ts';
 
 /**
  * Every instance that should exist, whether or not its cell answers. The epoch moves only with the

@@ -10,6 +10,7 @@ import {
 import type { Roster } from '../../api/records.ts';
 import type { Counts, Workload, WorkloadStatus } from '../../api/workload.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
+import { isObserved } from '../../readiness/input.ts';
 import { deploymentFindings, sumCounts } from '../../readiness/rollup.ts';
 import { blockersOf } from '../deployment/status.ts';
 import { quorumFinding } from './roster.ts';
@@ -19,10 +20,6 @@ export interface WorkloadFacts {
   readonly roster?: Roster;
   /** Why the deployments are not as the spec says. */
   readonly refusal?: Blocker;
-}
-
-export function isObserved({ metadata, status }: WorkloadDeployment): boolean {
-  return status?.observedGeneration === metadata.generation;
 }
 
 export function workloadStatus(

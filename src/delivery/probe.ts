@@ -1,9 +1,11 @@
-import { Annotation, CELL_NAMESPACE, HEARTBEAT_LEASE } from '../../api/keys.ts';
-import type { Lease } from '../../api/objects.ts';
-import { leases } from '../../api/resources.ts';
-import type { KubeClient } from '../../kube/client.ts';
-import { messageOf } from '../../kube/errors.ts';
-import { pause } from '../../runtime/scope.ts';
+import { Annotation, CELL_NAMESPACE, HEARTBEAT_LEASE } from '../api/keys.ts';
+import type { Lease } from '../api/objects.ts';
+import { leases } from '../api/resources.ts';
+import { KubeClient } from '../kube/client.ts';
+import type { Credentials } from '../kube/credentials.ts';
+import { messageOf } from '../kube/errors.ts';
+import { pause } from '../runtime/scope.ts';
+import type { ProjectAccess } from './project-view.ts';
 
 /** How a cell seems from the project. */
 export interface Health {
@@ -16,16 +18,18 @@ export interface Health {
   readonly version?: string;
 }
 
-export const PROBE_TIMEOUT_MS = 5000;
+const PROBE_TIMEOUT_MS = 5000;
 const INTERVAL_MS = 1000;
 
-/** Reads a cell's heartbeat until the signal aborts. A failure is reported only once it has lasted, so a blip changes no status. */
+/** Reads a cell's heartbeat until the scope ends. A failure is reported only once it has lasted, so a blip changes no status. */
 export async function probe(
-  client: KubeClient,
-  silentAfterMs: number,
-  signal: AbortSignal,
+  credentials: Credentials,
+  { config, scope: { signal } }: Pick<ProjectAccess, 'config' | 'scope'>,
   report: (health: Health) => void,
 ): Promise<void> {
+  // Its own connection, so that a backlog of deliveries is not taken for an outage.
+  const client = new KubeClient(credentials, { signal, connections: 1, timeoutMs: PROBE_TIMEOUT_MS });
+  const silentAfterMs = config.delivery.silentAfterSeconds * 1000;
   let answeredAt = performance.now();
   let lease: Lease | undefined;
   let heardAt: number | undefined;
