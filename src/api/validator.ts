@@ -1,25 +1,20 @@
-import { Ajv, type ErrorObject, type Options, type ValidateFunction } from 'ajv';
+import type { ErrorObject, ValidateFunction } from 'ajv';
 import type { Static, TSchema } from 'typebox';
+import { type CompileOptions, compile } from './compile.ts';
 import type { Fault } from './faults.ts';
 
 export type Checked<T> = { value: T; faults?: undefined } | { value?: undefined; faults: Fault[] };
 
+export const UNKNOWN_FIELD = 'is not a known field; correct its spelling or remove it';
+
 /** Checks values against a schema, which it compiles on first use. It never coerces or strips. */
 export function validator<S extends TSchema>(
   schema: S,
-  options: Pick<Options, 'useDefaults'> = {},
+  options: CompileOptions = {},
 ): (value: unknown) => Checked<Static<S>> {
   let validate: ValidateFunction | undefined;
   return (value) => {
-    validate ??= new Ajv({
-      allErrors: true,
-      strict: false,
-      meta: false,
-      validateSchema: false,
-      validateFormats: false,
-      code: { optimize: false },
-      ...options,
-    }).compile(schema);
+    validate ??= compile(schema, options);
     if (validate(value)) return { value: value as Static<S> };
     const errors = (validate.errors ?? []).filter((error) => !error.schemaPath.includes('/anyOf/'));
     return { faults: errors.map(toFault) };
@@ -39,7 +34,7 @@ function toFault({ keyword, instancePath, params, message }: ErrorObject): Fault
       return {
         type: 'Forbidden',
         field: fieldPath([...steps, params.additionalProperty]),
-        message: 'is not a known field; correct its spelling or remove it',
+        message: UNKNOWN_FIELD,
       };
     case 'enum':
       return {

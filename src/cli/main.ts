@@ -3,24 +3,25 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../api/version.ts';
 import { describeFailure } from './failure.ts';
 import { addOperatorCommands } from './operator-commands.ts';
-import { printable } from './terminal.ts';
-
-const complain = (message: string): void => void process.stderr.write(`refgate: ${printable(message)}\n`);
+import { remark } from './terminal.ts';
+import { addUserCommands } from './user-commands.ts';
 
 // Subcommands inherit these settings when they are added.
 const program = new Command('refgate')
   .description('Admits only the references that an author may read, and delivers just that data.')
   .version(version())
+  .enablePositionalOptions()
   .exitOverride()
   .configureOutput({
-    outputError: (text) => complain(`${text.trim().replace(/^error: /, '')}; see --help`),
+    outputError: (text) => remark(`${text.trim().replace(/^error: /, '')}; see --help`),
   });
 
+addUserCommands(program);
 addOperatorCommands(program);
 
 // A reader such as `head` may leave early.
 process.stdout.on('error', (error: NodeJS.ErrnoException) => {
-  if (error.code !== 'EPIPE') complain(`cannot write the output: ${error.message}`);
+  if (error.code !== 'EPIPE') remark(`cannot write the output: ${error.message}`);
   process.exit(process.exitCode || 1);
 });
 
@@ -30,6 +31,6 @@ program.parseAsync().catch((error: unknown) => {
     return;
   }
   const { message, exitCode } = describeFailure(error);
-  complain(message);
+  remark(message);
   process.exitCode = exitCode;
 });

@@ -1,0 +1,34 @@
+import { escapeControls, printable } from './terminal.ts';
+
+export type DataFormat = 'json' | 'yaml';
+
+export async function printData(value: unknown, format: DataFormat): Promise<void> {
+  const json = JSON.stringify(value, undefined, 2);
+  const text = format === 'json' ? `${json}\n` : (await import('./yaml-output.ts')).toYaml(JSON.parse(json));
+  process.stdout.write(escapeControls(text));
+}
+
+/** Columns as kubectl sets them. */
+export function table(rows: readonly (readonly string[])[]): string[] {
+  const cells = rows.map((row) => row.map(printable));
+  const widths: number[] = [];
+  for (const row of cells) {
+    for (const [column, cell] of row.entries()) widths[column] = Math.max(widths[column] ?? 0, cell.length);
+  }
+  return cells.map((row) =>
+    row
+      .map((cell, column) => cell.padEnd(widths[column] ?? 0))
+      .join('   ')
+      .trimEnd(),
+  );
+}
+
+export function counted(count: number, noun: string): string {
+  return `${count} ${noun}${count === 1 ? '' : 's'}`;
+}
+
+/** The first few names, and how many more there are. */
+export function abridged(names: readonly string[], shown = 3): string {
+  const more = names.length - shown;
+  return more > 1 ? `${names.slice(0, shown).join(', ')} and ${more} more` : names.join(', ');
+}
