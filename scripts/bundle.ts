@@ -1,8 +1,11 @@
-// Bundles the command line. A few files per command start far sooner than thousands of modules do.
+// Bundles the command line. `refgate.cjs` holds the flags and offline `check`, which editors and hooks run
+// all day. Every other command is a module beside it that is loaded when it is chosen.
 import { rm, writeFile } from 'node:fs/promises';
+import { relative, resolve } from 'node:path';
 import { type BuildOptions, build, type Plugin } from 'esbuild';
 import { noticesFor } from './bundle/notices.ts';
 import { precompiledValidators } from './bundle/precompiled.ts';
+import { TRIMMING } from './bundle/trimming.ts';
 
 const common = {
   outdir: 'dist/bin',
@@ -15,38 +18,50 @@ const common = {
   lineLimit: 500,
   legalComments: 'none',
   logLevel: 'warning',
+  logOverride: { 'import-is-undefined': 'error' },
+  metafile: true,
 } satisfies BuildOptions;
 
-/** client-node's kubeconfig reader imports its whole generated client, for a method that refgate never calls. */
-const withoutGeneratedClient: Plugin = {
-  name: 'without-generated-client',
-  setup(bundler) {
-    bundler.onResolve({ filter: /^\.\/gen\/index\.js$/ }, ({ importer }) =>
-      /client-node[/\\]dist[/\\]config\.js$/.test(importer)
-        ? { path: 'gen', namespace: 'left-out' }
-        : undefined,
-    );
-    bundler.onLoad({ filter: /./, namespace: 'left-out' }, () => ({
-      contents: 'export let createConfiguration, ServerConfiguration;',
-    }));
-  },
+const laterModules: Record<string, string> = {};
+const loadLater: Plugin = {
+  name: 'load later',
+  setup: (bundler) =>
+    bundler.onResolve({ filter: /^\..*\.ts$/ }, ({ kind, resolveDir, path }) => {
+      const file = resolve(resolveDir, path);
+      if (kind !== 'dynamic-import' || file === resolve('src/cli/check/check.ts')) return undefined;
+      const name = relative('src/cli', file).slice(0, -3).replace(/\W+/g, '-');
+      laterModules[name] = file;
+      return { path: `./${name}.js`, external: true };
+    }),
 };
 
 await rm(common.outdir, { recursive: true, force: true });
 const validators = await precompiledValidators(common);
-const { metafile } = await build({
+const entry = await build({
   ...common,
   entryPoints: { refgate: 'src/cli/main.ts' },
-  splitting: true,
+  // Node starts CommonJS sooner: it needs no module loader, and leaves the lazy parts of built-in modules alone.
+  format: 'cjs',
+  outExtension: { '.js': '.cjs' },
+  define: { 'import.meta.url': '__filename' },
+  minify: true,
+  plugins: [...TRIMMING, validators.plugin, loadLater],
+});
+const later = await build({
+  ...common,
+  entryPoints: laterModules,
   format: 'esm',
-  metafile: true,
-  plugins: [withoutGeneratedClient, validators.plugin],
+  splitting: true,
   // Bundled CommonJS packages require Node's built-in modules.
   banner: {
     js: "import { createRequire as requireFrom } from 'node:module'; const require = requireFrom(import.meta.url);",
   },
+  plugins: [...TRIMMING, validators.plugin],
 });
 await writeFile(
   `${common.outdir}/THIRD-PARTY-NOTICES.txt`,
-  await noticesFor([...Object.keys(metafile.inputs), ...validators.inputs]),
+  await noticesFor([
+    ...Object.keys({ ...entry.metafile.inputs, ...later.metafile.inputs }),
+    ...validators.inputs,
+  ]),
 );

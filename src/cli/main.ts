@@ -3,18 +3,24 @@ import { Command, CommanderError } from 'commander';
 import { version } from '../api/version.ts';
 import { describeFailure } from './failure.ts';
 import { addOperatorCommands } from './operator-commands.ts';
-import { remark } from './terminal.ts';
+import { printLines, remark } from './terminal.ts';
 import { addUserCommands } from './user-commands.ts';
 
 // Subcommands inherit these settings when they are added.
 const program = new Command('refgate')
   .description('Admits only the references that an author may read, and delivers just that data.')
-  .version(version())
+  .option('-V, --version', 'print the version')
   .enablePositionalOptions()
   .exitOverride()
   .configureOutput({
     outputError: (text) => remark(`${text.trim().replace(/^error: /, '')}; see --help`),
   });
+
+// Commander's own `version` would read it at every start.
+program.on('option:version', () => {
+  printLines([version()]);
+  throw new CommanderError(0, 'commander.version', '');
+});
 
 addUserCommands(program);
 addOperatorCommands(program);

@@ -88,7 +88,7 @@ export class Installation {
     const name = `refgate-${cluster.name}${ordinal > 1 ? `-${ordinal}` : ''}`;
     const replica = { name, webhookPort: port, probesUrl: `http://${probesAddress}` };
     this.replicas.push(replica);
-    const args = [join(packageRoot(), 'dist/bin/refgate.js'), 'serve', '--roles', roles.join(',')];
+    const args = [join(packageRoot(), 'dist/bin/refgate.cjs'), 'serve', '--roles', roles.join(',')];
     args.push('--kubeconfig', await cluster.writeFile(`${name}.kubeconfig`, await this.kubeconfig()));
     args.push('--metrics-bind-address', probesAddress);
     if (this.#settings) {

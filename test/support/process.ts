@@ -4,7 +4,7 @@ import { join } from 'node:path';
 import { packageRoot } from '../../src/api/version.ts';
 import { findBinaries, KUBECTL } from '../../src/sandbox/binaries.ts';
 
-export const REFGATE = join(packageRoot(), 'dist/bin/refgate.js');
+export const REFGATE = join(packageRoot(), 'dist/bin/refgate.cjs');
 
 /** Starts a program in the repository's root. `output` grows as it writes. */
 export function launch(command: string, args: string[], input = '') {

@@ -1,4 +1,4 @@
-import { createReadStream, readdirSync, statSync } from 'node:fs';
+import { createReadStream, readdirSync, readFileSync, statSync } from 'node:fs';
 import { join } from 'node:path';
 import { UsageError } from '../failure.ts';
 import type { TextFile } from './documents.ts';
@@ -38,22 +38,29 @@ function filesBelow(folder: string): string[] {
 
 /** `-` is standard input. As for kubectl, text is UTF-8 unless a byte order mark says UTF-16. */
 export async function readTextFile(path: string): Promise<TextFile> {
-  const chunks: Buffer[] = [];
-  let size = 0;
-  try {
-    for await (const chunk of path === '-'
-      ? process.stdin
-      : createReadStream(path, { highWaterMark: 2 ** 20 })) {
-      size += chunk.length;
-      if (size > MAX_FILE_MIB * 2 ** 20) throw new Error(`it is larger than ${MAX_FILE_MIB} MiB; split it`);
-      chunks.push(chunk);
-    }
-  } catch (error) {
-    throw unreadable(path, error);
-  }
-  const bytes = Buffer.concat(chunks);
+  const bytes = await readBytes(path).catch((error) => Promise.reject(unreadable(path, error)));
   const encoding = { fffe: 'utf-16le', feff: 'utf-16be' }[bytes.toString('hex', 0, 2)];
   return { path: path === '-' ? '<stdin>' : path, text: new TextDecoder(encoding).decode(bytes) };
+}
+
+async function readBytes(path: string): Promise<Buffer> {
+  const stats = path === '-' ? undefined : statSync(path);
+  if (stats?.isFile()) {
+    checkSize(stats.size);
+    return readFileSync(path);
+  }
+  const chunks: Buffer[] = [];
+  let size = 0;
+  for await (const chunk of stats ? createReadStream(path) : process.stdin) {
+    size += chunk.length;
+    checkSize(size);
+    chunks.push(chunk);
+  }
+  return Buffer.concat(chunks);
+}
+
+function checkSize(bytes: number): void {
+  if (bytes > MAX_FILE_MIB * 2 ** 20) throw new Error(`it is larger than ${MAX_FILE_MIB} MiB; split it`);
 }
 
 function unreadable(path: string, error: unknown): UsageError {

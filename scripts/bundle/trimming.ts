@@ -1,0 +1,43 @@
+// Plug-ins that keep out of the bundle what libraries import but refgate never runs.
+import { resolve } from 'node:path';
+import type { Plugin } from 'esbuild';
+
+/** Gives the files that match `importer` some other module in place of `path`. */
+function substitute(path: string, importer: RegExp, contents: string): Plugin {
+  const namespace = `instead of ${path}`;
+  return {
+    name: namespace,
+    setup(bundler) {
+      bundler.onResolve({ filter: new RegExp(`^${path.replaceAll('.', '\\.')}$`) }, (request) =>
+        request.namespace === 'file' && importer.test(request.importer) ? { path, namespace } : undefined,
+      );
+      bundler.onLoad({ filter: /./, namespace }, () => ({ contents, resolveDir: '.' }));
+    },
+  };
+}
+
+export const TRIMMING: Plugin[] = [
+  // The kubeconfig reader imports the whole generated client, for its `makeApiClient`.
+  substitute(
+    './gen/index.js',
+    /client-node.dist.config\.js$/,
+    'export let createConfiguration, ServerConfiguration;',
+  ),
+  // Only subcommands that are programs of their own need it.
+  substitute('node:child_process', /commander.lib.command\.js$/, ''),
+  // Used as a namespace, TypeBox would bring its whole type engine. A builder that is not listed fails the build.
+  substitute(
+    'typebox',
+    /./,
+    "export { Array, Boolean, Integer, Literal, Number, Object, Optional, String, Union, Unknown, Unsafe } from 'typebox';",
+  ),
+  {
+    name: 'TypeBox has no side effects',
+    setup: (bundler) =>
+      bundler.onResolve({ filter: /^\..*\.mjs$/ }, ({ importer, resolveDir, path }) =>
+        /node_modules.typebox/.test(importer)
+          ? { path: resolve(resolveDir, path), sideEffects: false }
+          : undefined,
+      ),
+  },
+];
