@@ -8,9 +8,9 @@ spec:
   selector:
     app.kubernetes.io/name: refgate
   ports:
-    - name: webhook
-      port: 443
-      targetPort: webhook
+  - name: webhook
+    port: 443
+    targetPort: webhook
 ---
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
@@ -22,7 +22,7 @@ spec:
     matchLabels:
       app.kubernetes.io/name: refgate
   policyTypes:
-    - Ingress
+  - Ingress
   ingress:
-    - ports:
-        - port: webhook
+  - ports:
+    - port: webhook

@@ -1,4 +1,4 @@
-import { toYaml } from '../../src/install/manifest.ts';
+import { yamlDocuments } from '../../src/cli/manifests.ts';
 import { keysPage } from './keys-page.ts';
 import { kustomizeResources } from './kustomize-resources.ts';
 import { metricsPage } from './metrics-page.ts';
@@ -12,7 +12,7 @@ export async function generatedFiles(): Promise<Record<string, string>> {
   return Object.fromEntries([
     ...Object.entries(await kustomizeResources()).map(([name, manifests]) => [
       `manifests/${name}.yaml`,
-      `# ${NOTICE}\n${toYaml(manifests)}`,
+      `# ${NOTICE}\n${yamlDocuments(manifests)}`,
     ]),
     ...Object.entries(pages).map(([name, blocks]) => [
       `docs/reference/${name}.md`,

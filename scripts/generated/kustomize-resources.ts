@@ -24,7 +24,7 @@ export async function kustomizeResources(): Promise<Record<string, Manifest[]>> 
   const network = webhookNetwork(config);
   const files: Record<string, Manifest[]> = {
     'base/namespace': part('namespace'),
-    'base/crds': part('crds'),
+    'base/crds/crds': part('crds'),
     'base/server': part('server').slice(0, -network.length),
     'webhook/network': network,
     'webhook/registration': part('registration'),

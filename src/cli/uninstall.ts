@@ -1,33 +1,32 @@
 import { type Change, uninstall as removeFromCluster } from '../install/uninstall.ts';
-import { KubeClient } from '../kube/client.ts';
-import { loadCredentials } from '../kube/credentials.ts';
-import type { KubeconfigChoice } from '../kube/kubeconfig.ts';
+import { kindsOf } from '../references/kinds.ts';
+import { type ClusterFlags, servedKinds, withCluster } from './cluster/connection.ts';
 import { readConfigFile } from './config-file.ts';
 import { printable } from './terminal.ts';
 
-export async function uninstall(
-  options: KubeconfigChoice & { config?: string; dryRun?: boolean },
-): Promise<void> {
-  const { dryRun } = options;
-  const config = await readConfigFile(options.config);
-  const credentials = await loadCredentials(options);
-  const client = new KubeClient(credentials);
+export async function uninstall(flags: ClusterFlags & { config?: string; dryRun?: boolean }): Promise<void> {
+  const { dryRun } = flags;
+  const installed = await readConfigFile(flags.config);
+  const config = { ...installed, namespace: flags.namespace ?? installed.namespace };
   let refusals = 0;
   const onChange = (change: Change): void => {
     if (change.refusal) refusals++;
     process.stdout.write(`${printable(describe(change, dryRun))}\n`);
   };
-  try {
-    await removeFromCluster(client, { config, dryRun, onChange });
-  } finally {
-    client.close();
-  }
+  await withCluster(flags, async ({ client }) =>
+    removeFromCluster(client, {
+      config,
+      kinds: await servedKinds(client, kindsOf(config)),
+      dryRun,
+      onChange,
+    }),
+  );
   if (refusals > 0)
     throw new Error(`${refusals} of the objects above could not be changed; delete or recreate them`);
   process.stdout.write(
     dryRun
-      ? `nothing was changed on ${credentials.server}\n`
-      : `refgate is off ${credentials.server}; workloads, their data, the CRDs and the namespace ${config.namespace} remain\n`,
+      ? 'nothing was changed\n'
+      : 'refgate is uninstalled; workloads, their data, the CRDs and its namespace remain\n',
   );
 }
 

@@ -1,7 +1,7 @@
 // What refgate leaves on other objects that would keep them waiting for it forever.
 import { Annotation, Finalizer, Gate } from '../api/keys.ts';
-import { controllerOf, type KubeObject, valueAt } from '../api/objects.ts';
-import { instances, workloadDeployments } from '../api/resources.ts';
+import { controllerOf, type Job, type KubeObject, valueAt } from '../api/objects.ts';
+import { instances, jobs, workloadDeployments } from '../api/resources.ts';
 
 /** Where a kind keeps its scheduling gates. */
 export interface GateSite {
@@ -31,7 +31,7 @@ export function releaseOf(object: KubeObject, site?: GateSite): Release | undefi
   const { resourceVersion, finalizers = [] } = object.metadata;
   const ours = finalizers.filter((finalizer) => FINALIZERS.includes(finalizer));
   const gates =
-    site && !followsItsOwner(object) ? ((valueAt(object, site.path) ?? []) as { name?: string }[]) : [];
+    site && gatesMatter(object) ? ((valueAt(object, site.path) ?? []) as { name?: string }[]) : [];
   const gated = site && gates.some(({ name }) => name === site.gate);
   if (ours.length === 0 && !gated) return undefined;
   const metadata = {
@@ -55,8 +55,13 @@ function isReplica({ kind }: KubeObject): boolean {
   return kind === 'Pod' || kind === instances.kind;
 }
 
-/** A Deployment's ReplicaSet, say, is replaced once the Deployment's template is free. */
-function followsItsOwner(object: KubeObject): boolean {
+/** Whether a gate here would hold a Pod, now or later. */
+function gatesMatter(object: KubeObject): boolean {
+  if (object.kind === jobs.kind) {
+    const conditions = (object as Job).status?.conditions ?? [];
+    return !conditions.some(({ type, status }) => status === 'True' && ['Complete', 'Failed'].includes(type));
+  }
+  // A Deployment's ReplicaSet, say, is replaced once the Deployment's own template is free.
   const owner = controllerOf(object);
-  return !isReplica(object) && owner !== undefined && owner.kind !== workloadDeployments.kind;
+  return isReplica(object) || !owner || owner.kind === workloadDeployments.kind;
 }

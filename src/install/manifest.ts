@@ -1,4 +1,3 @@
-import { dump } from 'js-yaml';
 import type { ObjectMeta } from '../api/objects.ts';
 import { type ApiResource, resource } from '../api/resources.ts';
 
@@ -7,10 +6,4 @@ export type Manifest = { apiVersion: string; kind: string; metadata: ObjectMeta 
 /** Holds for every kind that refgate ships. */
 export function resourceOf({ apiVersion, kind }: Manifest): ApiResource<Manifest> {
   return resource(apiVersion, kind, `${kind.toLowerCase().replace(/y$/, 'ie')}s`);
-}
-
-export function toYaml(manifests: readonly object[]): string {
-  return manifests
-    .map((manifest) => dump(manifest, { noRefs: true, skipInvalid: true, lineWidth: -1 }))
-    .join('---\n');
 }

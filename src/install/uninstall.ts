@@ -10,13 +10,12 @@ import {
   deployments,
   instances,
   namespaces,
-  resource,
+  pods,
   secrets,
 } from '../api/resources.ts';
 import type { Address, KubeClient } from '../kube/client.ts';
-import { discover } from '../kube/discovery.ts';
 import { ApiError, hasCode } from '../kube/errors.ts';
-import { KindTable } from '../references/kinds.ts';
+import type { WorkloadKind } from '../references/kinds.ts';
 import { type GateSite, INSTANCE_GATES, podGates, type Release, releaseOf } from './holds.ts';
 import { resourceOf } from './manifest.ts';
 import { deliveryRbac, roleRbac } from './rbac.ts';
@@ -31,6 +30,8 @@ export interface Change extends Address {
 
 export interface UninstallOptions {
   readonly config: Config;
+  /** The workload kinds that the cluster serves. */
+  readonly kinds: readonly { kind: WorkloadKind; resource: ApiResource }[];
   readonly dryRun?: boolean;
   onChange(change: Change): void;
 }
@@ -47,7 +48,7 @@ const SETTLE_MS = 1000;
 /** Stops refgate on one cluster and frees all that waits for it. It deletes no workload and no data. */
 export async function uninstall(client: KubeClient, options: UninstallOptions): Promise<void> {
   await shutDown(client, options);
-  const holders = await holdersIn(client, options.config);
+  const holders = holdersOf(options.kinds);
   const refused = new Set<string>();
   for (let sweeps = 1; sweeps <= MAX_SWEEPS; sweeps++) {
     let found = 0;
@@ -78,15 +79,11 @@ async function shutDown(client: KubeClient, { config, dryRun, onChange }: Uninst
 }
 
 /** Owners come before their Pods, so that no new gated Pod follows the last one freed. */
-async function holdersIn(client: KubeClient, config: Config): Promise<Holder[]> {
-  const holders: Holder[] = [];
-  for (const kind of new KindTable(config).all.toReversed()) {
-    const collection = kind.version
-      ? resource([kind.group, kind.version].filter(Boolean).join('/'), kind.kind, kind.plural)
-      : await discover<KubeObject>(client, kind);
-    if (collection)
-      holders.push({ collection, site: kind.shape === 'pod' ? podGates(kind.specPath) : undefined });
-  }
+function holdersOf(kinds: UninstallOptions['kinds']): Holder[] {
+  const holders = kinds.toReversed().map(({ kind, resource }) => ({
+    collection: resource,
+    site: kind.shape === 'pod' ? podGates(kind.specPath) : undefined,
+  }));
   const plain = [cells, configMaps, secrets, namespaces].map((collection) => ({ collection }));
   return [...holders, { collection: instances, site: INSTANCE_GATES }, ...plain];
 }
@@ -115,10 +112,11 @@ async function sweep(
       onChange({ kind, namespace, name, removes, refusal: error.message });
     }
   };
+  const fieldSelector = kind === pods.kind ? 'status.phase=Pending' : undefined;
   const limit = pLimit(16);
   let found = 0;
   try {
-    for await (const { items } of client.pages(collection, { metadataOnly: !site })) {
+    for await (const { items } of client.pages(collection, { metadataOnly: !site, fieldSelector })) {
       await limit.map(items, async (object) => {
         const release = releaseOf({ ...object, kind }, site);
         if (!release || refused.has(object.metadata.uid ?? '')) return;

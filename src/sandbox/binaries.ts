@@ -33,6 +33,8 @@ export interface Search {
   env?: NodeJS.ProcessEnv;
   /** Where to look before the cache. The default is `KUBEBUILDER_ASSETS`, then PATH. */
   folders?: readonly string[];
+  /** Ends an install. */
+  signal?: AbortSignal;
   /** Hears of an install, which takes a while. */
   announce?(line: string): void;
 }
@@ -40,7 +42,7 @@ export interface Search {
 /** Finds the programs in `KUBEBUILDER_ASSETS`, on PATH or in the cache, or else installs them there. */
 export async function findBinaries<Program extends string>(
   toolset: Toolset<Program>,
-  { env = process.env, folders, announce }: Search = {},
+  { env = process.env, folders, signal, announce }: Search = {},
 ): Promise<Record<Program, string>> {
   const path = (env.PATH ?? '').split(delimiter);
   const cache = join(env.XDG_CACHE_HOME || join(homedir(), '.cache'), 'refgate', toolset.name);
@@ -63,7 +65,7 @@ export async function findBinaries<Program extends string>(
   // The programs do not depend on their location, so the cache can appear whole or not at all.
   const staging = await mkdtemp(`${cache}.partial-`);
   try {
-    await install(installer, join(staging, 'env'), toolset.packages, env);
+    await install(installer, join(staging, 'env'), toolset.packages, { env, signal });
     if (!allIn(cached)) {
       await rm(cache, { recursive: true, force: true });
       await rename(join(staging, 'env'), cache);
@@ -80,10 +82,10 @@ async function install(
   installer: string,
   prefix: string,
   packages: readonly string[],
-  env: NodeJS.ProcessEnv,
+  options: Pick<Search, 'env' | 'signal'>,
 ): Promise<void> {
   const args = ['create', '--yes', '--quiet', '--prefix', prefix, '--override-channels', '-c', 'conda-forge'];
-  await promisify(execFile)(installer, [...args, ...packages], { env }).catch(({ stderr, message }) => {
+  await promisify(execFile)(installer, [...args, ...packages], options).catch(({ stderr, message }) => {
     const reason = String(stderr || message)
       .trim()
       .split('\n')

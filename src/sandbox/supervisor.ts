@@ -1,5 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
-import { closeSync, mkdirSync, openSync, readFileSync, renameSync, rmSync, writeFileSync } from 'node:fs';
+import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../kube/errors.ts';
 import { pause } from '../runtime/scope.ts';
@@ -120,7 +120,6 @@ export class Supervisor {
     this.#closing.abort(new Error('the sandbox was stopped'));
     await Promise.all([...this.#programs.keys()].map((name) => this.kill(name)));
     this.#reaper.stdin?.end();
-    rmSync(join(this.#dir, 'pids.json'), { force: true });
   }
 
   #program(name: string): Program {
@@ -161,7 +160,7 @@ export class Supervisor {
   #publish(): void {
     const pids = Object.fromEntries([...this.#running].map(([name, { child }]) => [name, child.pid]));
     this.#reaper.stdin?.write(`${Object.values(pids).join(' ')}\n`);
-    if (this.#closing.signal.aborted) return;
+    if (!existsSync(this.#dir)) return;
     const file = join(this.#dir, 'pids.json');
     writeFileSync(`${file}.new`, `${JSON.stringify(pids, null, 2)}\n`);
     renameSync(`${file}.new`, file);

@@ -85,6 +85,7 @@ test.each([
   [['serve', '--kubeconfig=/no/such/file'], undefined, '/no/such/file does not exist'],
   [['serve', '--kubeconfig=/no/such/file'], 'delivery:\n  backend: drect\n', 'delivery.backend'],
   [['manifests', '--roles=project'], undefined, 'needs the webhook'],
+  [['--namespace=gate', 'manifests'], undefined, '--config'],
   [['manifests', '--roles=cell'], 'namespace: gate\n', 'refgate-system'],
   [['certs', '--host=https://gate.example:443'], undefined, 'no DNS name'],
 ])('%j is refused in one line', async (args, config, cause) => {

@@ -60,6 +60,15 @@ test.each([
     },
   ],
   [
+    'a template that makes no more Pods',
+    {
+      kind: 'Job',
+      metadata,
+      spec: { template: { spec: gates } },
+      status: { conditions: [{ type: 'Complete', status: 'True' }] },
+    },
+  ],
+  [
     'a template that its owner controls',
     { kind: 'ReplicaSet', metadata: ownedBy('Deployment'), spec: { template: { spec: gates } } },
   ],

@@ -5,9 +5,11 @@ import { loadAll } from 'js-yaml';
 import { beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import { configFileOf, OVERLAYS } from '../../scripts/generated/kustomize-resources.ts';
 import { CERTIFICATE_SECRET } from '../../src/api/installation.ts';
-import { pods } from '../../src/api/resources.ts';
+import { Gate } from '../../src/api/keys.ts';
+import { deployments, jobs, pods } from '../../src/api/resources.ts';
 import { packageRoot } from '../../src/api/version.ts';
-import { resourceOf, toYaml } from '../../src/install/manifest.ts';
+import { yamlDocuments } from '../../src/cli/manifests.ts';
+import { resourceOf } from '../../src/install/manifest.ts';
 import { eventually } from '../support/eventually.ts';
 import { kubectl, refgate } from '../support/process.ts';
 import { API_SERVER_ONLY, useSandbox } from '../support/sandbox.ts';
@@ -75,7 +77,7 @@ describe('on a blank cluster', () => {
       ...['Issuer', 'Certificate'].map((kind) => openCrd('cert-manager.io', kind)),
       ...['ServiceMonitor', 'PrometheusRule'].map((kind) => openCrd('monitoring.coreos.com', kind)),
     ];
-    await onBlank(['apply', '--filename=-'], toYaml(crds));
+    await onBlank(['apply', '--filename=-'], yamlDocuments(crds));
     // No Pod runs here, so the API server must not be left with a webhook to call.
     const { stdout } = await refgate('manifests', '--roles=webhook', '--only=namespace,rbac');
     await onBlank(['apply', '--filename=-'], stdout);
@@ -101,7 +103,7 @@ describe('on a blank cluster', () => {
     const components = ['karmada', 'cert-manager', 'prometheus'].map((name) => shipped(`components/${name}`));
     await writeFile(
       join(dir, 'kustomization.yaml'),
-      toYaml([{ resources: [shipped('overlays/project')], components }]),
+      yamlDocuments([{ resources: [shipped('overlays/project')], components }]),
     );
     const built = await succeeds(kubectl(['kustomize', dir]));
     await expectAccepted(built);
@@ -159,4 +161,26 @@ test.each([
     expect({ list: await may('list'), create: await may('create') }).toEqual(rights),
   );
   expect(await may('patch', 'workloaddeployments/status')).toBe(false);
+});
+
+test("uninstall frees a Deployment's future Pods, and names a Job that it cannot free", async () => {
+  const { admin, kubeconfig } = sandbox().project;
+  const { namespace } = await freshNamespace(sandbox().project);
+  const metadata = { namespace, name: 'gated' };
+  const labels = { app: 'gated' };
+  const spec = { containers: [{ name: 'app', image: 'app' }], schedulingGates: [{ name: Gate.pod }] };
+  await admin.create(deployments, {
+    metadata,
+    spec: { selector: { matchLabels: labels }, template: { metadata: { labels }, spec } },
+  });
+  await admin.create(jobs, { metadata, spec: { template: { spec: { ...spec, restartPolicy: 'Never' } } } });
+  await eventually(async () => expect(await admin.list(pods, { namespace })).toHaveLength(2));
+
+  const { code, stdout } = await refgate('uninstall', '--kubeconfig', kubeconfig);
+  expect(code).toBe(1);
+  expect(stdout.split('\n').filter((line) => line.includes('cannot'))).toEqual([
+    expect.stringMatching(/^Job \S+\/gated: .*immutable$/),
+  ]);
+  const left = [await admin.get(deployments, metadata), ...(await admin.list(pods, { namespace }))];
+  expect(JSON.stringify(left.map((object) => object?.spec))).not.toContain(Gate.pod);
 });

@@ -14,16 +14,16 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
     rbac.authorization.k8s.io/aggregate-to-admin: 'true'
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloads
-      - workloaddeployments
-      - instances
-    verbs:
-      - get
-      - list
-      - watch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloads
+  - workloaddeployments
+  - instances
+  verbs:
+  - get
+  - list
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -33,46 +33,46 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
     rbac.authorization.k8s.io/aggregate-to-admin: 'true'
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloads
-      - workloaddeployments
-    verbs:
-      - create
-      - update
-      - patch
-      - delete
-      - deletecollection
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloads
+  - workloaddeployments
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: refgate-webhook
 rules:
-  - apiGroups:
-      - authorization.k8s.io
-    resources:
-      - subjectaccessreviews
-    verbs:
-      - create
-  - apiGroups:
-      - ''
-    resources:
-      - serviceaccounts
-    verbs:
-      - get
-  - apiGroups:
-      - admissionregistration.k8s.io
-    resources:
-      - validatingwebhookconfigurations
-    resourceNames:
-      - refgate
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
+- apiGroups:
+  - authorization.k8s.io
+  resources:
+  - subjectaccessreviews
+  verbs:
+  - create
+- apiGroups:
+  - ''
+  resources:
+  - serviceaccounts
+  verbs:
+  - get
+- apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - validatingwebhookconfigurations
+  resourceNames:
+  - refgate
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -83,9 +83,9 @@ roleRef:
   kind: ClusterRole
   name: refgate-webhook
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -93,22 +93,22 @@ metadata:
   name: refgate-webhook
   namespace: refgate-system
 rules:
-  - apiGroups:
-      - ''
-    resources:
-      - secrets
-    verbs:
-      - create
-  - apiGroups:
-      - ''
-    resources:
-      - secrets
-    resourceNames:
-      - refgate-webhook-certificate
-    verbs:
-      - list
-      - watch
-      - update
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - create
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  resourceNames:
+  - refgate-webhook-certificate
+  verbs:
+  - list
+  - watch
+  - update
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -120,9 +120,9 @@ roleRef:
   kind: Role
   name: refgate-webhook
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: flowcontrol.apiserver.k8s.io/v1
 kind: FlowSchema
@@ -133,24 +133,24 @@ spec:
     name: exempt
   matchingPrecedence: 500
   rules:
-    - subjects:
-        - kind: ServiceAccount
-          serviceAccount:
-            namespace: refgate-system
-            name: refgate
-      resourceRules:
-        - verbs:
-            - create
-          apiGroups:
-            - authorization.k8s.io
-          resources:
-            - subjectaccessreviews
-          clusterScope: true
-        - verbs:
-            - get
-          apiGroups:
-            - ''
-          resources:
-            - serviceaccounts
-          namespaces:
-            - '*'
+  - subjects:
+    - kind: ServiceAccount
+      serviceAccount:
+        namespace: refgate-system
+        name: refgate
+    resourceRules:
+    - verbs:
+      - create
+      apiGroups:
+      - authorization.k8s.io
+      resources:
+      - subjectaccessreviews
+      clusterScope: true
+    - verbs:
+      - get
+      apiGroups:
+      - ''
+      resources:
+      - serviceaccounts
+      namespaces:
+      - '*'

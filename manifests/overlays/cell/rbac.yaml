@@ -14,16 +14,16 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
     rbac.authorization.k8s.io/aggregate-to-admin: 'true'
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloads
-      - workloaddeployments
-      - instances
-    verbs:
-      - get
-      - list
-      - watch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloads
+  - workloaddeployments
+  - instances
+  verbs:
+  - get
+  - list
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -33,134 +33,134 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
     rbac.authorization.k8s.io/aggregate-to-admin: 'true'
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloads
-      - workloaddeployments
-    verbs:
-      - create
-      - update
-      - patch
-      - delete
-      - deletecollection
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloads
+  - workloaddeployments
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: refgate-cell
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloaddeployments
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - instances
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloaddeployments/status
-      - instances/status
-    verbs:
-      - patch
-  - apiGroups:
-      - ''
-    resources:
-      - pods
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-      - delete
-  - apiGroups:
-      - ''
-    resources:
-      - pods/status
-    verbs:
-      - patch
-  - apiGroups:
-      - ''
-    resources:
-      - secrets
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - ''
-    resources:
-      - serviceaccounts
-    verbs:
-      - get
-  - apiGroups:
-      - ''
-    resources:
-      - configmaps
-      - services
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - apps
-    resources:
-      - statefulsets
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - autoscaling
-    resources:
-      - horizontalpodautoscalers
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - networking.k8s.io
-    resources:
-      - networkpolicies
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - ''
-    resources:
-      - events
-    verbs:
-      - create
-      - list
-      - watch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloaddeployments
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - instances
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloaddeployments/status
+  - instances/status
+  verbs:
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+  - delete
+- apiGroups:
+  - ''
+  resources:
+  - pods/status
+  verbs:
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - serviceaccounts
+  verbs:
+  - get
+- apiGroups:
+  - ''
+  resources:
+  - configmaps
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - statefulsets
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - autoscaling
+  resources:
+  - horizontalpodautoscalers
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - networkpolicies
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - create
+  - list
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -171,9 +171,9 @@ roleRef:
   kind: ClusterRole
   name: refgate-cell
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -181,23 +181,23 @@ metadata:
   name: refgate-cell
   namespace: refgate-system
 rules:
-  - apiGroups:
-      - coordination.k8s.io
-    resources:
-      - leases
-    verbs:
-      - create
-  - apiGroups:
-      - coordination.k8s.io
-    resources:
-      - leases
-    resourceNames:
-      - refgate-cell
-      - refgate-heartbeat
-    verbs:
-      - get
-      - update
-      - patch
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - refgate-cell
+  - refgate-heartbeat
+  verbs:
+  - get
+  - update
+  - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -209,9 +209,9 @@ roleRef:
   kind: Role
   name: refgate-cell
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: v1
 kind: ServiceAccount
@@ -224,52 +224,52 @@ kind: ClusterRole
 metadata:
   name: refgate-delivery
 rules:
-  - apiGroups:
-      - ''
-    resources:
-      - namespaces
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - patch
-      - delete
-  - apiGroups:
-      - ''
-    resources:
-      - configmaps
-      - secrets
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - delete
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloaddeployments
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - delete
-  - apiGroups:
-      - apps
-    resources:
-      - statefulsets
-    verbs:
-      - get
-  - apiGroups:
-      - ''
-    resources:
-      - pods
-    verbs:
-      - list
+- apiGroups:
+  - ''
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - patch
+  - delete
+- apiGroups:
+  - ''
+  resources:
+  - configmaps
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloaddeployments
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - statefulsets
+  verbs:
+  - get
+- apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - list
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -280,9 +280,9 @@ roleRef:
   kind: ClusterRole
   name: refgate-delivery
 subjects:
-  - kind: ServiceAccount
-    name: refgate-delivery
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate-delivery
+  namespace: refgate-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -290,14 +290,14 @@ metadata:
   name: refgate-delivery
   namespace: refgate-system
 rules:
-  - apiGroups:
-      - coordination.k8s.io
-    resources:
-      - leases
-    resourceNames:
-      - refgate-heartbeat
-    verbs:
-      - get
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - refgate-heartbeat
+  verbs:
+  - get
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -309,6 +309,6 @@ roleRef:
   kind: Role
   name: refgate-delivery
 subjects:
-  - kind: ServiceAccount
-    name: refgate-delivery
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate-delivery
+  namespace: refgate-system

@@ -14,16 +14,16 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
     rbac.authorization.k8s.io/aggregate-to-admin: 'true'
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloads
-      - workloaddeployments
-      - instances
-    verbs:
-      - get
-      - list
-      - watch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloads
+  - workloaddeployments
+  - instances
+  verbs:
+  - get
+  - list
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
@@ -33,46 +33,46 @@ metadata:
     rbac.authorization.k8s.io/aggregate-to-edit: 'true'
     rbac.authorization.k8s.io/aggregate-to-admin: 'true'
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloads
-      - workloaddeployments
-    verbs:
-      - create
-      - update
-      - patch
-      - delete
-      - deletecollection
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloads
+  - workloaddeployments
+  verbs:
+  - create
+  - update
+  - patch
+  - delete
+  - deletecollection
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: refgate-webhook
 rules:
-  - apiGroups:
-      - authorization.k8s.io
-    resources:
-      - subjectaccessreviews
-    verbs:
-      - create
-  - apiGroups:
-      - ''
-    resources:
-      - serviceaccounts
-    verbs:
-      - get
-  - apiGroups:
-      - admissionregistration.k8s.io
-    resources:
-      - validatingwebhookconfigurations
-    resourceNames:
-      - refgate
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
+- apiGroups:
+  - authorization.k8s.io
+  resources:
+  - subjectaccessreviews
+  verbs:
+  - create
+- apiGroups:
+  - ''
+  resources:
+  - serviceaccounts
+  verbs:
+  - get
+- apiGroups:
+  - admissionregistration.k8s.io
+  resources:
+  - validatingwebhookconfigurations
+  resourceNames:
+  - refgate
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -83,9 +83,9 @@ roleRef:
   kind: ClusterRole
   name: refgate-webhook
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -93,22 +93,22 @@ metadata:
   name: refgate-webhook
   namespace: refgate-system
 rules:
-  - apiGroups:
-      - ''
-    resources:
-      - secrets
-    verbs:
-      - create
-  - apiGroups:
-      - ''
-    resources:
-      - secrets
-    resourceNames:
-      - refgate-webhook-certificate
-    verbs:
-      - list
-      - watch
-      - update
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - create
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  resourceNames:
+  - refgate-webhook-certificate
+  verbs:
+  - list
+  - watch
+  - update
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -120,130 +120,130 @@ roleRef:
   kind: Role
   name: refgate-webhook
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: refgate-project
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloads
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloaddeployments
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloads/status
-      - workloaddeployments/status
-    verbs:
-      - patch
-  - apiGroups:
-      - refgate.dev
-    resources:
-      - cells
-    verbs:
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - refgate.dev
-    resources:
-      - cells/status
-    verbs:
-      - patch
-  - apiGroups:
-      - ''
-    resources:
-      - configmaps
-      - secrets
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - ''
-    resources:
-      - namespaces
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - ''
-    resources:
-      - pods
-    verbs:
-      - list
-  - apiGroups:
-      - ''
-    resources:
-      - events
-    verbs:
-      - create
-  - apiGroups:
-      - apps
-    resources:
-      - deployments
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - apps
-    resources:
-      - statefulsets
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - apps
-    resources:
-      - daemonsets
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - batch
-    resources:
-      - jobs
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - batch
-    resources:
-      - cronjobs
-    verbs:
-      - get
-      - list
-      - watch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloads
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloaddeployments
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloads/status
+  - workloaddeployments/status
+  verbs:
+  - patch
+- apiGroups:
+  - refgate.dev
+  resources:
+  - cells
+  verbs:
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - refgate.dev
+  resources:
+  - cells/status
+  verbs:
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - configmaps
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - namespaces
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - list
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - create
+- apiGroups:
+  - apps
+  resources:
+  - deployments
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - apps
+  resources:
+  - statefulsets
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - apps
+  resources:
+  - daemonsets
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - batch
+  resources:
+  - jobs
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - batch
+  resources:
+  - cronjobs
+  verbs:
+  - get
+  - list
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -254,9 +254,9 @@ roleRef:
   kind: ClusterRole
   name: refgate-project
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -264,28 +264,28 @@ metadata:
   name: refgate-project
   namespace: refgate-system
 rules:
-  - apiGroups:
-      - coordination.k8s.io
-    resources:
-      - leases
-    verbs:
-      - create
-  - apiGroups:
-      - coordination.k8s.io
-    resources:
-      - leases
-    resourceNames:
-      - refgate-project
-    verbs:
-      - get
-      - update
-      - patch
-  - apiGroups:
-      - ''
-    resources:
-      - secrets
-    verbs:
-      - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - refgate-project
+  verbs:
+  - get
+  - update
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - create
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -297,126 +297,126 @@ roleRef:
   kind: Role
   name: refgate-project
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRole
 metadata:
   name: refgate-cell
 rules:
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloaddeployments
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - instances
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-  - apiGroups:
-      - compute.datumapis.com
-    resources:
-      - workloaddeployments/status
-      - instances/status
-    verbs:
-      - patch
-  - apiGroups:
-      - ''
-    resources:
-      - pods
-    verbs:
-      - get
-      - list
-      - watch
-      - patch
-      - delete
-  - apiGroups:
-      - ''
-    resources:
-      - pods/status
-    verbs:
-      - patch
-  - apiGroups:
-      - ''
-    resources:
-      - secrets
-    verbs:
-      - get
-      - list
-      - watch
-  - apiGroups:
-      - ''
-    resources:
-      - serviceaccounts
-    verbs:
-      - get
-  - apiGroups:
-      - ''
-    resources:
-      - configmaps
-      - services
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - apps
-    resources:
-      - statefulsets
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - autoscaling
-    resources:
-      - horizontalpodautoscalers
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - networking.k8s.io
-    resources:
-      - networkpolicies
-    verbs:
-      - get
-      - list
-      - watch
-      - create
-      - update
-      - patch
-      - delete
-  - apiGroups:
-      - ''
-    resources:
-      - events
-    verbs:
-      - create
-      - list
-      - watch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloaddeployments
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - instances
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+- apiGroups:
+  - compute.datumapis.com
+  resources:
+  - workloaddeployments/status
+  - instances/status
+  verbs:
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - pods
+  verbs:
+  - get
+  - list
+  - watch
+  - patch
+  - delete
+- apiGroups:
+  - ''
+  resources:
+  - pods/status
+  verbs:
+  - patch
+- apiGroups:
+  - ''
+  resources:
+  - secrets
+  verbs:
+  - get
+  - list
+  - watch
+- apiGroups:
+  - ''
+  resources:
+  - serviceaccounts
+  verbs:
+  - get
+- apiGroups:
+  - ''
+  resources:
+  - configmaps
+  - services
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - apps
+  resources:
+  - statefulsets
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - autoscaling
+  resources:
+  - horizontalpodautoscalers
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - networking.k8s.io
+  resources:
+  - networkpolicies
+  verbs:
+  - get
+  - list
+  - watch
+  - create
+  - update
+  - patch
+  - delete
+- apiGroups:
+  - ''
+  resources:
+  - events
+  verbs:
+  - create
+  - list
+  - watch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: ClusterRoleBinding
@@ -427,9 +427,9 @@ roleRef:
   kind: ClusterRole
   name: refgate-cell
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: Role
@@ -437,23 +437,23 @@ metadata:
   name: refgate-cell
   namespace: refgate-system
 rules:
-  - apiGroups:
-      - coordination.k8s.io
-    resources:
-      - leases
-    verbs:
-      - create
-  - apiGroups:
-      - coordination.k8s.io
-    resources:
-      - leases
-    resourceNames:
-      - refgate-cell
-      - refgate-heartbeat
-    verbs:
-      - get
-      - update
-      - patch
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  verbs:
+  - create
+- apiGroups:
+  - coordination.k8s.io
+  resources:
+  - leases
+  resourceNames:
+  - refgate-cell
+  - refgate-heartbeat
+  verbs:
+  - get
+  - update
+  - patch
 ---
 apiVersion: rbac.authorization.k8s.io/v1
 kind: RoleBinding
@@ -465,9 +465,9 @@ roleRef:
   kind: Role
   name: refgate-cell
 subjects:
-  - kind: ServiceAccount
-    name: refgate
-    namespace: refgate-system
+- kind: ServiceAccount
+  name: refgate
+  namespace: refgate-system
 ---
 apiVersion: flowcontrol.apiserver.k8s.io/v1
 kind: FlowSchema
@@ -478,24 +478,24 @@ spec:
     name: exempt
   matchingPrecedence: 500
   rules:
-    - subjects:
-        - kind: ServiceAccount
-          serviceAccount:
-            namespace: refgate-system
-            name: refgate
-      resourceRules:
-        - verbs:
-            - create
-          apiGroups:
-            - authorization.k8s.io
-          resources:
-            - subjectaccessreviews
-          clusterScope: true
-        - verbs:
-            - get
-          apiGroups:
-            - ''
-          resources:
-            - serviceaccounts
-          namespaces:
-            - '*'
+  - subjects:
+    - kind: ServiceAccount
+      serviceAccount:
+        namespace: refgate-system
+        name: refgate
+    resourceRules:
+    - verbs:
+      - create
+      apiGroups:
+      - authorization.k8s.io
+      resources:
+      - subjectaccessreviews
+      clusterScope: true
+    - verbs:
+      - get
+      apiGroups:
+      - ''
+      resources:
+      - serviceaccounts
+      namespaces:
+      - '*'

@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
-import { configOf } from '../../../src/api/config/config.ts';
+import { configOf, ROLES } from '../../../src/api/config/config.ts';
 import { CERTIFICATE_SECRET, REGISTRATION_NAME, registrations } from '../../../src/api/installation.ts';
 import { secrets, workloads } from '../../../src/api/resources.ts';
 import { createAuthority, issueServing, type Pair, validFor } from '../../../src/kube/certificates.ts';
@@ -17,7 +17,7 @@ import { tcpProxy } from '../../support/tcp-proxy.ts';
 import { allow, freshNamespace, grant } from '../../support/tenancy.ts';
 import { workload } from '../../support/workload.ts';
 
-const sandbox = useSandbox({ ...API_SERVER_ONLY, config: { webhookServer: { drainSeconds: 2 } } });
+const sandbox = useSandbox({ ...API_SERVER_ONLY, config: { webhookServer: { drainSeconds: 3 } } });
 const own = { namespace: 'refgate-system', name: CERTIFICATE_SECRET };
 const registration = { name: REGISTRATION_NAME };
 const admin = () => sandbox().project.admin;
@@ -117,6 +117,20 @@ describe('in one process', () => {
     expect(await served).toEqual([pair]);
     expect(await trusted()).toEqual([]);
   });
+});
+
+test('with every role running, a supplied certificate and its caBundle stay as they are', async () => {
+  const refgate = sandbox().refgate();
+  const { ca, stringData } = await outsidePair();
+  const port = await freePort();
+  await refgate.register(port);
+  await trust(ca);
+  const supplied = await admin().create(secrets, { metadata: own, stringData });
+  const { name } = await refgate.addReplica(ROLES, port);
+  onTestFinished(() => sandbox().processes.kill(name));
+  await refgate.enforcing();
+  expect(await admin().get(secrets, own)).toEqual(supplied);
+  expect(await trusted()).toEqual([ca]);
 });
 
 test('a rolling restart and a new CA fail no admission', async () => {
