@@ -95,7 +95,7 @@ export class CellController {
     if (health)
       cell = await this.#writer.setStatus(
         cell,
-        cellStatus(cell, health, { configProblem: connection?.configProblem, remaining }, new Date()),
+        cellStatus(cell, health, { clusterId: connection?.clusterId, configProblem: connection?.configProblem, remaining }, new Date()),
       );
     if (!leaving) return;
     const { config, scope } = this.#demand.view;
@@ -133,7 +133,7 @@ export class CellController {
           credentials,
           demand: this.#demand,
           notify: this.#notify,
-          rival: (id) => [...this.#links].find(([, other]) => other.connection?.clusterId === id)?.[0],
+          rival: (id) => this.#rival(cell.metadata.name, id),
           probed: () => this.#queue.add(cell.metadata.name),
         });
         Object.assign(link, { kubeconfig, failure: undefined });
@@ -185,6 +185,11 @@ export class CellController {
       { cell: labels.cell, failure: health.failure, heartbeat: health.beating },
       health.failure ? 'cell is unreachable' : 'cell is reachable',
     );
+  }
+
+  /** The status remembers who was first, so that a restart cannot hand the cluster to the other. */
+  #rival(name: string, clusterId: string): string | undefined {
+    return this.members().find(({ cell, connection }) => cell.metadata.name !== name && (connection?.clusterId ?? cell.status?.clusterID) === clusterId)?.cell.metadata.name;
   }
 
   #forget(name: string): void {

@@ -31,7 +31,7 @@ export function cellBlocker(name: string, { failure, beating }: Health): Blocker
 export function cellStatus(
   cell: Cell,
   health: Health,
-  facts: { configProblem?: Blocker; remaining?: string[] },
+  facts: { clusterId?: string; configProblem?: Blocker; remaining?: string[] },
   now: Date,
 ): NonNullable<Cell['status']> {
   const { status = {}, metadata } = cell;
@@ -66,6 +66,7 @@ export function cellStatus(
       ],
       now,
     ),
+    clusterID: facts.clusterId ?? status.clusterID,
     lastHeartbeatTime: stale ? timestamp(health.heardAt as Date) : copied,
     version: health.version ?? status.version,
     remaining: facts.remaining?.slice(0, MAX_REMAINING),
