@@ -26,7 +26,11 @@ export const CellSchema = Struct(
     status: Optional(
       Struct({
         conditions: Conditions,
-        clusterID: Optional(Type.String({ description: "The UID of the cell's `kube-system` namespace. No other Cell may lead there." })),
+        clusterID: Optional(
+          Type.String({
+            description: "The UID of the cell's `kube-system` namespace. No other Cell may lead there.",
+          }),
+        ),
         lastHeartbeatTime: Optional(Type.String({ format: 'date-time' })),
         version: Optional(Type.String({ description: 'The refgate version that the cell runs.' })),
         remaining: Optional(

@@ -2,7 +2,19 @@ import { describe, expect, test } from 'vitest';
 import { findCondition } from '../../src/api/conditions.ts';
 import { Annotation, Finalizer, Label } from '../../src/api/keys.ts';
 import { rosterRecord } from '../../src/api/records.ts';
-import { cells, configMaps, deployments, events, namespaces, pods, secrets, sourceResources, statefulSets, workloadDeployments, workloads } from '../../src/api/resources.ts';
+import {
+  cells,
+  configMaps,
+  deployments,
+  events,
+  namespaces,
+  pods,
+  secrets,
+  sourceResources,
+  statefulSets,
+  workloadDeployments,
+  workloads,
+} from '../../src/api/resources.ts';
 import { NEVER_READY_IMAGE } from '../../src/sandbox/pod-status.ts';
 import { nativeWorkload, podUsing } from '../project/native-workload.ts';
 import { eventually } from '../support/eventually.ts';
@@ -19,25 +31,43 @@ const sandbox = useSandbox({
 
 const cell = (name: string) => sandbox().cluster(name).admin;
 const tenant = (options?: Parameters<typeof tenantOf>[1]) => tenantOf(sandbox().project, options);
-const copyOn = (name: string, namespace: string, source: string) => cell(name).get(secrets, { namespace, name: source });
+const copyOn = (name: string, namespace: string, source: string) =>
+  cell(name).get(secrets, { namespace, name: source });
 const holds = (name: string, namespace: string, source: string, value: string | undefined) =>
-  eventually(async () => expect((await copyOn(name, namespace, source))?.data?.value).toBe(value && base64(value)));
+  eventually(async () =>
+    expect((await copyOn(name, namespace, source))?.data?.value).toBe(value && base64(value)),
+  );
 const rolledOut = ({ at }: Tenant, replicas: number, name = 'web') =>
   eventually(async () => {
     const { metadata, status } = (await sandbox().project.admin.get(workloads, at(name))) ?? {};
-    expect(status).toMatchObject({ observedGeneration: metadata?.generation, replicas, readyReplicas: replicas, updatedReplicas: replicas });
+    expect(status).toMatchObject({
+      observedGeneration: metadata?.generation,
+      replicas,
+      readyReplicas: replicas,
+      updatedReplicas: replicas,
+    });
   });
 const cellReaches = (name: string, type: string, expected: object) =>
-  eventually(async () => expect(findCondition((await sandbox().project.admin.get(cells, { name }))?.status, type)).toMatchObject(expected));
+  eventually(async () =>
+    expect(findCondition((await sandbox().project.admin.get(cells, { name }))?.status, type)).toMatchObject(
+      expected,
+    ),
+  );
 const eventOn = ({ namespace }: Tenant, reason: string) =>
-  eventually(async () => (await sandbox().project.admin.list(events, { namespace, fieldSelector: `reason=${reason}` }))[0] ?? expect.fail(`no ${reason} event`));
+  eventually(
+    async () =>
+      (await sandbox().project.admin.list(events, { namespace, fieldSelector: `reason=${reason}` }))[0] ??
+      expect.fail(`no ${reason} event`),
+  );
 
 backendContract(
   () => ({
     project: sandbox().project,
     inlet: cell('dfw'),
-    companion: ({ onCell }, city, kind, name) => cell(city.toLowerCase()).get(sourceResources[kind], { namespace: onCell, name }),
-    deployment: ({ onCell }, city, name) => cell(city.toLowerCase()).get(workloadDeployments, { namespace: onCell, name }),
+    companion: ({ onCell }, city, kind, name) =>
+      cell(city.toLowerCase()).get(sourceResources[kind], { namespace: onCell, name }),
+    deployment: ({ onCell }, city, name) =>
+      cell(city.toLowerCase()).get(workloadDeployments, { namespace: onCell, name }),
   }),
   { copies: true },
 );
@@ -46,7 +76,13 @@ describe.concurrent('rollouts across cells', () => {
   test('old data stays, protected and current, until a stalled rollout completes', async ({ expect }) => {
     const shop = await tenant();
     const deploy = (source: string, image = 'registry.example/app:1') =>
-      shop.deploy({ secrets: [source], cities: ['DFW', 'IAD'], replicas: 2, container: { image }, annotations: { [Annotation.protectSources]: 'true' } });
+      shop.deploy({
+        secrets: [source],
+        cities: ['DFW', 'IAD'],
+        replicas: 2,
+        container: { image },
+        annotations: { [Annotation.protectSources]: 'true' },
+      });
     await Promise.all(['a', 'b'].map((name) => shop.put('Secret', name, { value: name })));
     await deploy('a');
     await rolledOut(shop, 4);
@@ -60,37 +96,58 @@ describe.concurrent('rollouts across cells', () => {
     await deploy('b');
     await eventually(async () => expect(await shop.source('Secret', 'a')).toBeUndefined());
     for (const name of ['dfw', 'iad']) {
-      expect(JSON.stringify(await cell(name).list(pods, { namespace: shop.onCell }))).not.toContain('"secretRef":{"name":"a"}');
+      expect(JSON.stringify(await cell(name).list(pods, { namespace: shop.onCell }))).not.toContain(
+        '"secretRef":{"name":"a"}',
+      );
       await holds(name, shop.onCell, 'a', undefined);
     }
     await shop.undeploy('web');
-    await eventually(async () => expect((await shop.source('Secret', 'b'))?.metadata.finalizers).toBeUndefined());
+    await eventually(async () =>
+      expect((await shop.source('Secret', 'b'))?.metadata.finalizers).toBeUndefined(),
+    );
   });
 
   test('an opted-in Workload rolls once in each cell for changes that come together', async ({ expect }) => {
     const shop = await tenant();
-    const runner = (name: string) => cell(name).get(statefulSets, { namespace: shop.onCell, name: `web-main-${name}` });
+    const runner = (name: string) =>
+      cell(name).get(statefulSets, { namespace: shop.onCell, name: `web-main-${name}` });
     await Promise.all(['a', 'b'].map((name) => shop.put('Secret', name, { value: 'one' })));
-    await shop.deploy({ secrets: ['a', 'b'], cities: ['DFW', 'IAD'], annotations: { [Annotation.rollOnChange]: 'true' } });
+    await shop.deploy({
+      secrets: ['a', 'b'],
+      cities: ['DFW', 'IAD'],
+      annotations: { [Annotation.rollOnChange]: 'true' },
+    });
     await rolledOut(shop, 2);
     await Promise.all(['a', 'b'].map((name) => shop.put('Secret', name, { value: 'two' })));
-    await eventually(async () => expect((await Promise.all(['dfw', 'iad'].map(runner))).map((set) => set?.status?.observedGeneration)).toEqual([2, 2]));
+    await eventually(async () =>
+      expect(
+        (await Promise.all(['dfw', 'iad'].map(runner))).map((set) => set?.status?.observedGeneration),
+      ).toEqual([2, 2]),
+    );
     await rolledOut(shop, 2);
     for (const name of ['dfw', 'iad']) {
       const { metadata, spec } = (await runner(name)) ?? {};
       expect(metadata?.generation).toBe(2);
-      expect(spec?.template.spec?.containers[0]?.env).toContainEqual({ name: 'CONFIG_HASH', value: expect.stringMatching(/^[0-9a-f]{32}$/) });
+      expect(spec?.template.spec?.containers[0]?.env).toContainEqual({
+        name: 'CONFIG_HASH',
+        value: expect.stringMatching(/^[0-9a-f]{32}$/),
+      });
     }
   });
 
-  test('a mapped namespace is baseline, outlasts its workloads, and goes with its project namespace', async ({ expect }) => {
+  test('a mapped namespace is baseline, outlasts its workloads, and goes with its project namespace', async ({
+    expect,
+  }) => {
     const shop = await tenant();
     const mapped = () => cell('dfw').get(namespaces, { name: shop.onCell });
     await shop.deploy({});
     await rolledOut(shop, 1);
     await shop.undeploy('web');
     expect((await mapped())?.metadata.deletionTimestamp).toBeUndefined();
-    expect((await mapped())?.metadata.labels).toMatchObject({ 'pod-security.kubernetes.io/enforce': 'baseline', [Label.upstreamNamespace]: shop.namespace });
+    expect((await mapped())?.metadata.labels).toMatchObject({
+      'pod-security.kubernetes.io/enforce': 'baseline',
+      [Label.upstreamNamespace]: shop.namespace,
+    });
     await sandbox().project.admin.delete(namespaces, { name: shop.namespace });
     await eventually(async () => expect((await mapped())?.status?.phase).not.toBe('Active'));
   });
@@ -98,10 +155,21 @@ describe.concurrent('rollouts across cells', () => {
 
 describe.concurrent('data for native kinds', () => {
   const deploy = ({ namespace }: Tenant, source: string, selector = `${Label.city}=DFW`) =>
-    sandbox().project.admin.apply(deployments, nativeWorkload('Deployment', { namespace, secrets: [source], replicas: 0, annotations: { [Annotation.cells]: selector } }));
-  const accept = (name: string, { namespace }: Tenant) => freshNamespace(sandbox().cluster(name), { name: namespace, labels: { [Label.accept]: 'true' } });
+    sandbox().project.admin.apply(
+      deployments,
+      nativeWorkload('Deployment', {
+        namespace,
+        secrets: [source],
+        replicas: 0,
+        annotations: { [Annotation.cells]: selector },
+      }),
+    );
+  const accept = (name: string, { namespace }: Tenant) =>
+    freshNamespace(sandbox().cluster(name), { name: namespace, labels: { [Label.accept]: 'true' } });
 
-  test("goes to the selected cells, once the cell's owner accepts it, and only while admission enforces", async ({ expect }) => {
+  test("goes to the selected cells, once the cell's owner accepts it, and only while admission enforces", async ({
+    expect,
+  }) => {
     const shop = await tenant();
     const { namespace } = shop;
     await accept('iad', shop);
@@ -111,13 +179,21 @@ describe.concurrent('data for native kinds', () => {
     await eventOn(shop, 'NamespaceNotAccepted');
     expect(await copyOn('dfw', namespace, 'db')).toBeUndefined();
 
-    await cell('dfw').patch(namespaces, { name: namespace }, { metadata: { labels: { [Label.accept]: 'true' } } });
+    await cell('dfw').patch(
+      namespaces,
+      { name: namespace },
+      { metadata: { labels: { [Label.accept]: 'true' } } },
+    );
     expect((await eventOn(shop, 'Delivered')).message).toBe('delivered Secret/db to dfw');
     await shop.put('Secret', 'db', { value: 'two' });
     await holds('dfw', namespace, 'db', 'two');
     expect(await copyOn('iad', namespace, 'db')).toBeUndefined();
 
-    await sandbox().project.admin.patch(namespaces, { name: namespace }, { metadata: { labels: { [Label.mode]: 'warn' } } });
+    await sandbox().project.admin.patch(
+      namespaces,
+      { name: namespace },
+      { metadata: { labels: { [Label.mode]: 'warn' } } },
+    );
     await holds('dfw', namespace, 'db', undefined);
     expect((await eventOn(shop, 'Unsupported')).message).toContain('refgate.dev/mode=warn');
   });
@@ -151,7 +227,14 @@ describe('the life of a Cell', () => {
     await Promise.all(names.map((name) => shop.deploy({ name, secrets: ['db'], cities: ['SJC'] })));
     await Promise.all(names.map((name) => rolledOut(shop, 1, name)));
     const versions = async () =>
-      (await Promise.all([sandbox().project.admin.list(workloads, shop), sandbox().project.admin.list(workloadDeployments, shop)])).flat().map(({ metadata }) => metadata.resourceVersion);
+      (
+        await Promise.all([
+          sandbox().project.admin.list(workloads, shop),
+          sandbox().project.admin.list(workloadDeployments, shop),
+        ])
+      )
+        .flat()
+        .map(({ metadata }) => metadata.resourceVersion);
     const before = await versions();
     const written = await countWrites(sandbox().cluster('sjc'));
 
@@ -178,9 +261,16 @@ describe('the life of a Cell', () => {
 
     await patchCell('sjc', { spec: { namespaceSelector: { matchLabels: { tier: 'gold' } } } });
     await holds('sjc', shop.onCell, 'db', undefined);
-    await sandbox().project.admin.patch(namespaces, { name: shop.namespace }, { metadata: { labels: { tier: 'gold' } } });
+    await sandbox().project.admin.patch(
+      namespaces,
+      { name: shop.namespace },
+      { metadata: { labels: { tier: 'gold' } } },
+    );
     await holds('sjc', shop.onCell, 'db', 'one');
-    await patchCell('sjc', { metadata: { labels: { [Label.city]: 'SJC' } }, spec: { namespaceSelector: null } });
+    await patchCell('sjc', {
+      metadata: { labels: { [Label.city]: 'SJC' } },
+      spec: { namespaceSelector: null },
+    });
     await holds('sjc', shop.onCell, 'db', undefined);
   });
 
@@ -189,13 +279,25 @@ describe('the life of a Cell', () => {
     const kubeconfig = (await admin.get(secrets, credential('sjc')))?.data?.kubeconfig ?? '';
     const withCommand = atob(kubeconfig).replace(/token: .*(\n {8}.*)?/, 'exec: {command: /bin/true}');
     await admin.patch(secrets, credential('sjc'), { data: { kubeconfig: base64(withCommand) } });
-    await cellReaches('sjc', 'Reachable', { status: 'False', message: expect.stringContaining('uses "exec"') });
+    await cellReaches('sjc', 'Reachable', {
+      status: 'False',
+      message: expect.stringContaining('uses "exec"'),
+    });
     await admin.patch(secrets, credential('sjc'), { data: { kubeconfig: null, value: kubeconfig } });
     await cellReaches('sjc', 'Ready', { status: 'True' });
-    expect((await admin.get(cells, { name: 'sjc' }))?.status).toMatchObject({ version: expect.any(String), lastHeartbeatTime: expect.any(String) });
+    expect((await admin.get(cells, { name: 'sjc' }))?.status).toMatchObject({
+      version: expect.any(String),
+      lastHeartbeatTime: expect.any(String),
+    });
 
-    await admin.create(cells, { metadata: { name: 'twin' }, spec: { kubeconfigSecretRef: { name: 'cell-sjc' } } });
-    await cellReaches('twin', 'Reachable', { status: 'False', message: expect.stringContaining('same cluster as Cell "sjc"') });
+    await admin.create(cells, {
+      metadata: { name: 'twin' },
+      spec: { kubeconfigSecretRef: { name: 'cell-sjc' } },
+    });
+    await cellReaches('twin', 'Reachable', {
+      status: 'False',
+      message: expect.stringContaining('same cluster as Cell "sjc"'),
+    });
     await admin.delete(cells, { name: 'twin' });
     await eventually(async () => expect(await admin.get(cells, { name: 'twin' })).toBeUndefined());
   });
@@ -205,7 +307,11 @@ describe('the life of a Cell', () => {
     const shop = await tenant();
     const roster = async () => rosterRecord.read((await shop.deployment('web-main-dfw')) ?? expect.fail());
     await Promise.all(['db', 'old'].map((name) => shop.put('Secret', name, { value: 'one' })));
-    await shop.deploy({ secrets: ['db'], cities: ['DFW', 'IAD', 'SJC'], annotations: { [Annotation.roster]: 'true' } });
+    await shop.deploy({
+      secrets: ['db'],
+      cities: ['DFW', 'IAD', 'SJC'],
+      annotations: { [Annotation.roster]: 'true' },
+    });
     await shop.deploy({ name: 'doomed', secrets: ['old'], cities: ['IAD'] });
     await shop.reaches('web', 'QuorumReady', { status: 'True', message: expect.stringMatching(/^3 of 3/) });
     await holds('iad', shop.onCell, 'old', 'one');
@@ -223,11 +329,16 @@ describe('the life of a Cell', () => {
     await shop.reaches('web', 'ReplicasReady', { status: 'False', reason: 'CellUnreachable' });
     expect(await roster()).toMatchObject({ size: 3, majority: 2 });
     expect((await roster())?.epoch).toBeGreaterThan(first?.epoch ?? Number.NaN);
-    expect((await cell('dfw').get(statefulSets, { namespace: shop.onCell, name: 'web-main-dfw' }))?.metadata.generation).toBe(1);
+    expect(
+      (await cell('dfw').get(statefulSets, { namespace: shop.onCell, name: 'web-main-dfw' }))?.metadata
+        .generation,
+    ).toBe(1);
 
     await project.admin.delete(cells, { name: 'sjc' });
     await eventually(async () => expect(await project.admin.get(cells, { name: 'sjc' })).toBeUndefined());
-    expect(await processes.log('refgate-project')).toMatch(new RegExp(`"abandoned":.*Secret ${shop.onCell}/db`));
+    expect(await processes.log('refgate-project')).toMatch(
+      new RegExp(`"abandoned":.*Secret ${shop.onCell}/db`),
+    );
     await eventually(async () => expect((await shop.deployment('web-main-sjc'))?.status?.cells).toEqual([]));
     expect(await roster()).toMatchObject({ size: 3, majority: 2 });
 
@@ -240,12 +351,19 @@ describe('the life of a Cell', () => {
   test('a Cell that leaves is emptied first', async () => {
     const { admin } = sandbox().project;
     const ours = { labelSelector: Label.project };
-    await admin.create(cells, { metadata: { name: 'sjc', labels: { [Label.city]: 'SJC' } }, spec: { kubeconfigSecretRef: { name: 'cell-sjc' } } });
+    await admin.create(cells, {
+      metadata: { name: 'sjc', labels: { [Label.city]: 'SJC' } },
+      spec: { kubeconfigSecretRef: { name: 'cell-sjc' } },
+    });
     await cellReaches('sjc', 'Ready', { status: 'True' });
     expect(await cell('sjc').list(secrets, ours)).not.toEqual([]);
     await admin.delete(cells, { name: 'sjc' });
     await eventually(async () => expect(await admin.get(cells, { name: 'sjc' })).toBeUndefined());
-    expect([await cell('sjc').list(secrets, ours), await cell('sjc').list(configMaps, ours), await cell('sjc').list(workloadDeployments, ours)]).toEqual([[], [], []]);
+    expect([
+      await cell('sjc').list(secrets, ours),
+      await cell('sjc').list(configMaps, ours),
+      await cell('sjc').list(workloadDeployments, ours),
+    ]).toEqual([[], [], []]);
   });
 
   test('no Pod reached a node without its data', () => {

@@ -18,20 +18,36 @@ const SEEDS = Array.from({ length: Number(process.env.FAULT_SEEDS ?? 2) }, (_, i
 const source = fc.constantFrom(...SOURCES);
 const name = fc.constantFrom('w0', 'w1', 'w2', 'w3');
 const edit = fc.oneof(
-  { weight: 5, arbitrary: fc.record({ deploy: name, secrets: fc.subarray(SOURCES, { maxLength: 3 }), cells: fc.subarray(CELLS, { minLength: 1 }) }) },
+  {
+    weight: 5,
+    arbitrary: fc.record({
+      deploy: name,
+      secrets: fc.subarray(SOURCES, { maxLength: 3 }),
+      cells: fc.subarray(CELLS, { minLength: 1 }),
+    }),
+  },
   { weight: 1, arbitrary: fc.record({ undeploy: name }) },
   { weight: 4, arbitrary: fc.record({ rotate: source }) },
   { weight: 1, arbitrary: fc.record({ remove: source }) },
 );
 const edits = fc.array(edit, { minLength: 4, maxLength: 4 });
-const round = fc.record({ before: edits, during: edits, after: edits, cell: fc.constantFrom(...CELLS), onProject: fc.boolean() });
+const round = fc.record({
+  before: edits,
+  during: edits,
+  after: edits,
+  cell: fc.constantFrom(...CELLS),
+  onProject: fc.boolean(),
+});
 const scenario = fc.record({
   faults: fc.shuffledSubarray([...FAULTS], { minLength: FAULTS.length }),
   rounds: fc.array(round, { minLength: FAULTS.length, maxLength: FAULTS.length }),
 });
 type Generated<A> = A extends fc.Arbitrary<infer T> ? T : never;
 
-const sandbox = useSandbox({ roles: ['webhook'], config: { watchSeconds: 1, logLevel: 'debug', delivery: { abandonAfterSeconds: 1 } } });
+const sandbox = useSandbox({
+  roles: ['webhook'],
+  config: { watchSeconds: 1, logLevel: 'debug', delivery: { abandonAfterSeconds: 1 } },
+});
 const proxies = new Map<string, TcpProxy>();
 
 beforeAll(async () => {
@@ -40,7 +56,10 @@ beforeAll(async () => {
     const { port } = sandbox().cluster(cell);
     const proxy = await tcpProxy(port);
     const at = { namespace: 'refgate-system', name: `cell-${cell}` };
-    const kubeconfig = atob((await admin.get(secrets, at))?.data?.kubeconfig ?? '').replace(`:${port}`, `:${proxy.port}`);
+    const kubeconfig = atob((await admin.get(secrets, at))?.data?.kubeconfig ?? '').replace(
+      `:${port}`,
+      `:${proxy.port}`,
+    );
     await admin.patch(secrets, at, { stringData: { kubeconfig } });
     proxies.set(cell, proxy);
   }
@@ -50,10 +69,15 @@ beforeAll(async () => {
 });
 
 /** Starts a fault, and returns what ends it. */
-async function inflict(fault: (typeof FAULTS)[number], { cell, onProject }: Generated<typeof round>): Promise<() => unknown> {
+async function inflict(
+  fault: (typeof FAULTS)[number],
+  { cell, onProject }: Generated<typeof round>,
+): Promise<() => unknown> {
   const { processes, project } = sandbox();
   const lease = { namespace: 'refgate-system', name: 'refgate-project' };
-  const leader = await eventually(async () => (await project.admin.get(leases, lease))?.spec?.holderIdentity || expect.fail());
+  const leader = await eventually(
+    async () => (await project.admin.get(leases, lease))?.spec?.holderIdentity || expect.fail(),
+  );
   switch (fault) {
     case 'kill -9':
       await Promise.all([leader, `refgate-${cell}`].map((victim) => processes.kill(victim)));
@@ -70,7 +94,9 @@ async function inflict(fault: (typeof FAULTS)[number], { cell, onProject }: Gene
     case 'silent watch':
       proxies.get(cell)?.hold();
       return async () => {
-        await eventually(() => expect(processes.log(leader).slice(-20_000)).toMatch(new RegExp(`"cell":"${cell}".*fell silent`)));
+        await eventually(() =>
+          expect(processes.log(leader).slice(-20_000)).toMatch(new RegExp(`"cell":"${cell}".*fell silent`)),
+        );
         proxies.get(cell)?.release();
       };
     case 'leader change':
@@ -96,7 +122,9 @@ class Model {
 
   get needs(): string[] {
     return [...this.placed].flatMap(([workload, { cells, secrets }]) =>
-      cells.flatMap((cell) => secrets.filter((secret) => this.values.has(secret)).map((secret) => `${workload} ${cell}/${secret}`)),
+      cells.flatMap((cell) =>
+        secrets.filter((secret) => this.values.has(secret)).map((secret) => `${workload} ${cell}/${secret}`),
+      ),
     );
   }
 
@@ -113,7 +141,11 @@ class Model {
     if ('deploy' in step) {
       this.placed.set(step.deploy, step);
       await eventually(async () => {
-        const applied = await shop.deploy({ name: step.deploy, secrets: step.secrets, cities: step.cells.map((cell) => cell.toUpperCase()) });
+        const applied = await shop.deploy({
+          name: step.deploy,
+          secrets: step.secrets,
+          cities: step.cells.map((cell) => cell.toUpperCase()),
+        });
         expect(applied.metadata.deletionTimestamp).toBeUndefined();
       });
     } else if ('undeploy' in step) {
@@ -132,7 +164,8 @@ class Model {
   }
 
   #account(): void {
-    for (const { cells, secrets } of this.placed.values()) for (const cell of cells) for (const secret of secrets) this.allowed.add(`${cell}/${secret}`);
+    for (const { cells, secrets } of this.placed.values())
+      for (const cell of cells) for (const secret of secrets) this.allowed.add(`${cell}/${secret}`);
     const { needs } = this;
     this.unbroken = new Set([...this.unbroken].filter((need) => needs.includes(need)));
   }
@@ -141,59 +174,102 @@ class Model {
 /** Waits until the cells hold exactly what is asked for. Returns each companion's UID. */
 function converged({ shop, needs, values, placed }: Model): Promise<Map<string, string | undefined>> {
   const ours = { namespace: shop.onCell, labelSelector: Label.project };
-  const wanted = Object.fromEntries(needs.map((need) => need.split(' ')[1] ?? '').map((copy) => [copy, base64(values.get(copy.slice(4))?.value ?? '')]));
+  const wanted = Object.fromEntries(
+    needs
+      .map((need) => need.split(' ')[1] ?? '')
+      .map((copy) => [copy, base64(values.get(copy.slice(4))?.value ?? '')]),
+  );
   return eventually(async () => {
     const copies = [];
     for (const cell of CELLS) {
       const { admin } = sandbox().cluster(cell);
       const found = await admin.list(workloadDeployments, ours);
-      expect(Object.fromEntries(found.map(({ spec }) => [spec.workloadRef.name, spec.template.spec.runtime.sandbox?.containers[0]?.envFrom?.map(({ secretRef }) => secretRef?.name)]))).toEqual(
-        Object.fromEntries([...placed].filter(([, { cells }]) => cells.includes(cell)).map(([workload, { secrets }]) => [workload, secrets])),
+      expect(
+        Object.fromEntries(
+          found.map(({ spec }) => [
+            spec.workloadRef.name,
+            spec.template.spec.runtime.sandbox?.containers[0]?.envFrom?.map(
+              ({ secretRef }) => secretRef?.name,
+            ),
+          ]),
+        ),
+      ).toEqual(
+        Object.fromEntries(
+          [...placed]
+            .filter(([, { cells }]) => cells.includes(cell))
+            .map(([workload, { secrets }]) => [workload, secrets]),
+        ),
       );
-      copies.push(...(await admin.list(secrets, ours)).map((copy) => [`${cell}/${copy.metadata.name}`, copy] as const));
+      copies.push(
+        ...(await admin.list(secrets, ours)).map((copy) => [`${cell}/${copy.metadata.name}`, copy] as const),
+      );
     }
     expect(Object.fromEntries(copies.map(([key, { data }]) => [key, data?.value]))).toEqual(wanted);
     return new Map(copies.map(([key, { metadata }]) => [key, metadata.uid]));
   }, 90_000);
 }
 
-test.for(SEEDS)('seed %i: the cells converge, and nothing is lost, touched or leaked on the way', { timeout: 600_000 }, async (seed) => {
-  const [{ faults, rounds }] = fc.sample(scenario, { seed, numRuns: 1, unbiased: true }) as [Generated<typeof scenario>];
-  const shop = await tenantOf(sandbox().project);
-  const model = new Model(shop);
-  const scope = childScope(sandbox().scope);
-  const arrivals = new Set<string>();
-  for (const cell of CELLS) {
-    const watch = new Informer(sandbox().cluster(cell).admin, secrets, scope, { namespace: shop.onCell, labelSelector: Label.project });
-    watch.onChange(({ metadata }, { previous }) => previous || arrivals.add(`${cell}/${metadata.name}`));
-    await watch.start();
-  }
-  for (const rotate of SOURCES) await model.apply({ rotate });
-  await model.apply({ deploy: 'steady', secrets: SOURCES.slice(0, 2), cells: ['dfw'] });
-  let uids = await converged(model);
-  const { admin: dfw } = sandbox().cluster('dfw');
-  const foreign = await dfw.create(secrets, { metadata: { namespace: shop.onCell, name: 'foreign', labels: { [Label.companion]: 'true' } } });
+test.for(SEEDS)(
+  'seed %i: the cells converge, and nothing is lost, touched or leaked on the way',
+  { timeout: 600_000 },
+  async (seed) => {
+    const [{ faults, rounds }] = fc.sample(scenario, { seed, numRuns: 1, unbiased: true }) as [
+      Generated<typeof scenario>,
+    ];
+    const shop = await tenantOf(sandbox().project);
+    const model = new Model(shop);
+    const scope = childScope(sandbox().scope);
+    const arrivals = new Set<string>();
+    for (const cell of CELLS) {
+      const watch = new Informer(sandbox().cluster(cell).admin, secrets, scope, {
+        namespace: shop.onCell,
+        labelSelector: Label.project,
+      });
+      watch.onChange(({ metadata }, { previous }) => previous || arrivals.add(`${cell}/${metadata.name}`));
+      await watch.start();
+    }
+    for (const rotate of SOURCES) await model.apply({ rotate });
+    await model.apply({ deploy: 'steady', secrets: SOURCES.slice(0, 2), cells: ['dfw'] });
+    let uids = await converged(model);
+    const { admin: dfw } = sandbox().cluster('dfw');
+    const foreign = await dfw.create(secrets, {
+      metadata: { namespace: shop.onCell, name: 'foreign', labels: { [Label.companion]: 'true' } },
+    });
 
-  for (const [index, round] of rounds.entries()) {
-    model.beginRound();
-    arrivals.clear();
-    for (const step of round.before) await model.apply(step);
-    const heal = await inflict(faults[index] ?? expect.fail(), round);
-    for (const step of round.during) await model.apply(step);
-    await heal();
-    for (const step of round.after) await model.apply(step);
+    for (const [index, round] of rounds.entries()) {
+      model.beginRound();
+      arrivals.clear();
+      for (const step of round.before) await model.apply(step);
+      const heal = await inflict(faults[index] ?? expect.fail(), round);
+      for (const step of round.during) await model.apply(step);
+      await heal();
+      for (const step of round.after) await model.apply(step);
 
-    const next = await converged(model);
-    expect([...arrivals].filter((copy) => !model.allowed.has(copy)), `misdelivered under ${faults[index]}`).toEqual([]);
-    for (const copy of [...model.unbroken].map((need) => need.split(' ')[1] ?? '')) expect(next.get(copy), `${copy} under ${faults[index]}`).toBe(uids.get(copy));
-    uids = next;
-  }
+      const next = await converged(model);
+      expect(
+        [...arrivals].filter((copy) => !model.allowed.has(copy)),
+        `misdelivered under ${faults[index]}`,
+      ).toEqual([]);
+      for (const copy of [...model.unbroken].map((need) => need.split(' ')[1] ?? ''))
+        expect(next.get(copy), `${copy} under ${faults[index]}`).toBe(uids.get(copy));
+      uids = next;
+    }
 
-  scope.stop();
-  const sources = await sandbox().project.admin.list(secrets, { namespace: shop.namespace });
-  expect(new Map(sources.map(({ metadata }) => [metadata.name, metadata.resourceVersion]))).toEqual(new Map([...model.values].map(([key, { version }]) => [key, version])));
-  expect(await dfw.get(secrets, foreign.metadata)).toEqual(foreign);
-  const logs = [...sandbox().refgate().replicas.map((replica) => replica.name), ...CELLS.map((cell) => `refgate-${cell}`)].map((process) => sandbox().processes.log(process)).join();
-  expect(model.everyValue.filter((value) => logs.includes(value))).toEqual([]);
-  await Promise.all([...model.placed.keys()].map((workload) => shop.undeploy(workload)));
-});
+    scope.stop();
+    const sources = await sandbox().project.admin.list(secrets, { namespace: shop.namespace });
+    expect(new Map(sources.map(({ metadata }) => [metadata.name, metadata.resourceVersion]))).toEqual(
+      new Map([...model.values].map(([key, { version }]) => [key, version])),
+    );
+    expect(await dfw.get(secrets, foreign.metadata)).toEqual(foreign);
+    const logs = [
+      ...sandbox()
+        .refgate()
+        .replicas.map((replica) => replica.name),
+      ...CELLS.map((cell) => `refgate-${cell}`),
+    ]
+      .map((process) => sandbox().processes.log(process))
+      .join();
+    expect(model.everyValue.filter((value) => logs.includes(value))).toEqual([]);
+    await Promise.all([...model.placed.keys()].map((workload) => shop.undeploy(workload)));
+  },
+);

@@ -5,17 +5,24 @@ import { join } from 'node:path';
 import { loadAll } from 'js-yaml';
 import { beforeAll, describe, test } from 'vitest';
 import { CELL_CONFIG_KEY } from '../../src/api/cell-config.ts';
+import { configOf } from '../../src/api/config/config.ts';
 import { customResourceDefinitions } from '../../src/api/crds.ts';
 import { CELL_NAMESPACE, Label } from '../../src/api/keys.ts';
-import { type ApiResource, configMaps, namespaces, secrets, sourceResources, workloadDeployments, workloads } from '../../src/api/resources.ts';
+import {
+  type ApiResource,
+  configMaps,
+  namespaces,
+  secrets,
+  sourceResources,
+  workloadDeployments,
+  workloads,
+} from '../../src/api/resources.ts';
 import { packageRoot } from '../../src/api/version.ts';
 import { propagationPolicies, resourceBindings } from '../../src/delivery/karmada/resources.ts';
 import { type Manifest, resourceOf } from '../../src/install/manifest.ts';
 import { KubeClient } from '../../src/kube/client.ts';
-import { loadCredentials } from '../../src/kube/credentials.ts';
+import { loadCredentials, parseCredentials } from '../../src/kube/credentials.ts';
 import { projectRole } from '../../src/project/role.ts';
-import { configOf } from '../../src/api/config/config.ts';
-import { parseCredentials } from '../../src/kube/credentials.ts';
 import { eventually } from '../support/eventually.ts';
 import { API_SERVER_ONLY, useSandbox } from '../support/sandbox.ts';
 import { hasSharedData } from '../support/shared-data.ts';
@@ -32,24 +39,45 @@ describe.skipIf(!KARMADA_HUB && !hasSharedData)('the Karmada back end', () => {
 
   beforeAll(async () => {
     const { scope, project } = sandbox();
-    const connect = async (kubeconfig?: string) => new KubeClient(await loadCredentials({ kubeconfig }), { signal: scope.signal });
+    const connect = async (kubeconfig?: string) =>
+      new KubeClient(await loadCredentials({ kubeconfig }), { signal: scope.signal });
     hub = KARMADA_HUB ? await connect(KARMADA_HUB) : sandbox().cluster('hub').admin;
     if (KARMADA_HUB) members = { DFW: await connect(KARMADA_DFW), IAD: await connect(KARMADA_IAD) };
     else await installSchemas(hub);
-    const shipped = ['identity', 'interpreter'].flatMap((file) => loadAll(readFileSync(join(packageRoot(), `manifests/karmada-hub/${file}.yaml`), 'utf8')));
-    for (const manifest of [...customResourceDefinitions(), ...shipped] as Manifest[]) await eventually(() => hub.apply(resourceOf(manifest), manifest));
+    const shipped = ['identity', 'interpreter'].flatMap((file) =>
+      loadAll(readFileSync(join(packageRoot(), `manifests/karmada-hub/${file}.yaml`), 'utf8')),
+    );
+    for (const manifest of [...customResourceDefinitions(), ...shipped] as Manifest[])
+      await eventually(() => hub.apply(resourceOf(manifest), manifest));
     if (!KARMADA_HUB) void runStandIn(hub, scope.signal);
 
-    const hubKubeconfig = KARMADA_HUB ?? (await project.writeFile('hub.kubeconfig', await sandbox().cluster('hub').serviceAccountKubeconfig(CELL_NAMESPACE, 'refgate-delivery')));
+    const hubKubeconfig =
+      KARMADA_HUB ??
+      (await project.writeFile(
+        'hub.kubeconfig',
+        await sandbox().cluster('hub').serviceAccountKubeconfig(CELL_NAMESPACE, 'refgate-delivery'),
+      ));
     const credentials = await parseCredentials(await sandbox().refgate().kubeconfig());
-    void projectRole({ config: configOf({ delivery: { backend: 'karmada', hubKubeconfig } }), credentials, scope, replica: 'test' }).run();
+    void projectRole({
+      config: configOf({ delivery: { backend: 'karmada', hubKubeconfig } }),
+      credentials,
+      scope,
+      replica: 'test',
+    }).run();
   });
 
   /** What a member has: asked directly, or else what the stand-in has bound to it. */
-  async function inMember<T>(city: City, resource: ApiResource<T>, { onCell: namespace }: Tenant, name: string): Promise<T | undefined> {
+  async function inMember<T>(
+    city: City,
+    resource: ApiResource<T>,
+    { onCell: namespace }: Tenant,
+    name: string,
+  ): Promise<T | undefined> {
     if (members) return members[city].get(resource, { namespace, name });
     const binding = await hub.get(resourceBindings, { namespace, name: bindingName(resource.kind, name) });
-    const bound = binding?.status?.aggregatedStatus?.some(({ clusterName }) => clusterName === city.toLowerCase());
+    const bound = binding?.status?.aggregatedStatus?.some(
+      ({ clusterName }) => clusterName === city.toLowerCase(),
+    );
     return bound ? hub.get(resource, { namespace, name }) : undefined;
   }
 
@@ -64,25 +92,51 @@ describe.skipIf(!KARMADA_HUB && !hasSharedData)('the Karmada back end', () => {
   );
 
   describe.concurrent('on the hub', () => {
-    test('each city has a policy for deployments alone, which goes last, and status sums over all members', async ({ expect }) => {
+    test('each city has a policy for deployments alone, which goes last, and status sums over all members', async ({
+      expect,
+    }) => {
       const shop = await tenantOf(sandbox().project);
       const onHub = { namespace: shop.onCell };
       await shop.put('Secret', 'db', { value: 'one' });
       await shop.deploy({ secrets: ['db'], cities: ['DFW', 'IAD'] });
-      await eventually(async () => expect((await sandbox().project.admin.get(workloads, shop.at('web')))?.status).toMatchObject({ desiredReplicas: 2, readyReplicas: 2, updatedReplicas: 2 }));
+      await eventually(async () =>
+        expect((await sandbox().project.admin.get(workloads, shop.at('web')))?.status).toMatchObject({
+          desiredReplicas: 2,
+          readyReplicas: 2,
+          updatedReplicas: 2,
+        }),
+      );
       const policies = await hub.list(propagationPolicies, onHub);
-      expect(policies.map(({ metadata, spec }) => [metadata.name, spec.propagateDeps, spec.resourceSelectors.map(({ kind }) => kind)])).toEqual([
+      expect(
+        policies.map(({ metadata, spec }) => [
+          metadata.name,
+          spec.propagateDeps,
+          spec.resourceSelectors.map(({ kind }) => kind),
+        ]),
+      ).toEqual([
         ['city-dfw', true, ['WorkloadDeployment']],
         ['city-iad', true, ['WorkloadDeployment']],
       ]);
-      expect((await hub.get(namespaces, { name: shop.onCell }))?.metadata.labels).toMatchObject({ [Label.upstreamNamespace]: shop.namespace, [Label.upstreamCluster]: 'cluster-single' });
-      if (members) await eventually(async () => expect((await hub.get(workloadDeployments, { ...onHub, name: 'web-main-iad' }))?.status?.readyReplicas).toBe(1));
+      expect((await hub.get(namespaces, { name: shop.onCell }))?.metadata.labels).toMatchObject({
+        [Label.upstreamNamespace]: shop.namespace,
+        [Label.upstreamCluster]: 'cluster-single',
+      });
+      if (members)
+        await eventually(async () =>
+          expect(
+            (await hub.get(workloadDeployments, { ...onHub, name: 'web-main-iad' }))?.status?.readyReplicas,
+          ).toBe(1),
+        );
 
       const undeployed = shop.undeploy('web');
       await eventually(async () => expect(await hub.list(propagationPolicies, onHub)).toEqual([]));
       expect(await hub.list(workloadDeployments, onHub)).toEqual([]);
       await undeployed;
-      await eventually(async () => expect([await hub.list(resourceBindings, onHub), await inMember('IAD', secrets, shop, 'db')]).toEqual([[], undefined]));
+      await eventually(async () =>
+        expect([await hub.list(resourceBindings, onHub), await inMember('IAD', secrets, shop, 'db')]).toEqual(
+          [[], undefined],
+        ),
+      );
     });
 
     test('a binding whose companion is gone is swept', async ({ expect }) => {
@@ -90,17 +144,26 @@ describe.skipIf(!KARMADA_HUB && !hasSharedData)('the Karmada back end', () => {
       const namespace = shop.onCell;
       await shop.deploy({});
       const resource = { apiVersion: 'v1', kind: 'Secret', namespace, name: 'lost' };
-      const { metadata } = await eventually(() => hub.create(resourceBindings, { metadata: { namespace, name: 'lost-secret' }, spec: { resource } }));
+      const { metadata } = await eventually(() =>
+        hub.create(resourceBindings, { metadata: { namespace, name: 'lost-secret' }, spec: { resource } }),
+      );
       await eventually(async () => expect(await hub.get(resourceBindings, metadata)).toBeUndefined());
     });
 
     test('each member gets a config of its own', async ({ expect }) => {
       await eventually(async () => {
-        const published = await (members?.IAD ?? hub).list(configMaps, { namespace: CELL_NAMESPACE, labelSelector: Label.cellConfig });
-        const names = published.map(({ data }) => JSON.parse(data?.[CELL_CONFIG_KEY] ?? '').settings.cell.name);
+        const published = await (members?.IAD ?? hub).list(configMaps, {
+          namespace: CELL_NAMESPACE,
+          labelSelector: Label.cellConfig,
+        });
+        const names = published.map(
+          ({ data }) => JSON.parse(data?.[CELL_CONFIG_KEY] ?? '').settings.cell.name,
+        );
         expect([...new Set(names)]).toEqual(members ? ['iad'] : ['dfw', 'iad']);
         const policies = await hub.list(propagationPolicies, { namespace: CELL_NAMESPACE });
-        expect(policies.map(({ spec }) => spec.placement.clusterAffinity?.clusterNames)).toEqual(expect.arrayContaining([['dfw'], ['iad']]));
+        expect(policies.map(({ spec }) => spec.placement.clusterAffinity?.clusterNames)).toEqual(
+          expect.arrayContaining([['dfw'], ['iad']]),
+        );
       });
     });
 

@@ -16,24 +16,42 @@ export async function tenantOf(cluster: Cluster, options?: Parameters<typeof fre
   const { admin } = cluster;
   const { namespace, onCell } = await freshNamespace(cluster, options);
   const at = (name: string) => ({ namespace, name });
-  const condition = async (name: string, type: string) => findCondition((await admin.get(workloads, at(name)))?.status, type);
+  const condition = async (name: string, type: string) =>
+    findCondition((await admin.get(workloads, at(name)))?.status, type);
   return {
     namespace,
     onCell,
     at,
     condition,
     /** Creates or replaces a source. */
-    put(kind: SourceKind, name: string, values: Record<string, string>, { metadata, ...rest }: Omit<Partial<SourceObject>, 'metadata'> & { metadata?: object } = {}) {
-      const data = Object.fromEntries(Object.entries(values).map(([key, value]) => [key, kind === 'Secret' ? base64(value) : value]));
-      return admin.apply(sourceResources[kind], { metadata: { ...metadata, ...at(name) }, data, ...rest }, { fieldManager: 'tenant' });
+    put(
+      kind: SourceKind,
+      name: string,
+      values: Record<string, string>,
+      { metadata, ...rest }: Omit<Partial<SourceObject>, 'metadata'> & { metadata?: object } = {},
+    ) {
+      const data = Object.fromEntries(
+        Object.entries(values).map(([key, value]) => [key, kind === 'Secret' ? base64(value) : value]),
+      );
+      return admin.apply(
+        sourceResources[kind],
+        { metadata: { ...metadata, ...at(name) }, data, ...rest },
+        { fieldManager: 'tenant' },
+      );
     },
     source: (kind: SourceKind, name: string) => admin.get(sourceResources[kind], at(name)),
     remove: (kind: SourceKind, name: string) => admin.delete(sourceResources[kind], at(name)),
     /** Creates or replaces a Workload. */
-    deploy({ placement = 'main', pullSecrets, ...shape }: Omit<WorkloadShape, 'namespace'> & { placement?: string; pullSecrets?: string[] }) {
+    deploy({
+      placement = 'main',
+      pullSecrets,
+      ...shape
+    }: Omit<WorkloadShape, 'namespace'> & { placement?: string; pullSecrets?: string[] }) {
       const wanted = workload({ namespace, ...shape });
       for (const each of wanted.spec.placements) each.name = placement;
-      Object.assign(wanted.spec.template.spec.runtime.sandbox ?? {}, { imagePullSecrets: pullSecrets?.map((name) => ({ name })) });
+      Object.assign(wanted.spec.template.spec.runtime.sandbox ?? {}, {
+        imagePullSecrets: pullSecrets?.map((name) => ({ name })),
+      });
       return admin.apply(workloads, wanted, { fieldManager: 'tenant' });
     },
     async undeploy(name: string) {

@@ -6,7 +6,8 @@ import { testScope } from '../support/scope.ts';
 import { answer, fakeServer, type Handler } from './fake-server.ts';
 
 const at = { namespace: 'shop', name: 'db' };
-const clientOf = async (handle: Handler, timeoutMs?: number) => new KubeClient(await fakeServer(handle), { signal: testScope().signal, timeoutMs });
+const clientOf = async (handle: Handler, timeoutMs?: number) =>
+  new KubeClient(await fakeServer(handle), { signal: testScope().signal, timeoutMs });
 
 test('tries again after a 429, but not past its deadline', async () => {
   const waits = ['0', '0', undefined, '3600'];
@@ -36,17 +37,29 @@ test('keeps names and selectors in their place in the URL', async () => {
     urls.push(url.pathname + url.search);
     answer(response, 200, { items: [], metadata: {} });
   });
-  for (const name of ['..', '../other/db', '', 'a%2Fb']) expect(await client.get(secrets, { ...at, name })).toBeUndefined();
+  for (const name of ['..', '../other/db', '', 'a%2Fb'])
+    expect(await client.get(secrets, { ...at, name })).toBeUndefined();
   await client.get(secrets, { ...at, name: 'a?b#c' });
   await client.list(secrets, { labelSelector: 'a=b&watch=true' });
-  expect(urls).toEqual(['/api/v1/namespaces/shop/secrets/a%3Fb%23c', '/api/v1/secrets?labelSelector=a%3Db%26watch%3Dtrue&limit=250']);
+  expect(urls).toEqual([
+    '/api/v1/namespaces/shop/secrets/a%3Fb%23c',
+    '/api/v1/secrets?labelSelector=a%3Db%26watch%3Dtrue&limit=250',
+  ]);
 });
 
 test('puts no part of a Secret in an error', async () => {
-  const replies = [[422, { reason: 'Invalid', message: 'bad value "hunter2"' }], [200, '{"data": hunter2'], [422, { message: 'bad value "plain"' }]] as const;
+  const replies = [
+    [422, { reason: 'Invalid', message: 'bad value "hunter2"' }],
+    [200, '{"data": hunter2'],
+    [422, { message: 'bad value "plain"' }],
+  ] as const;
   let turn = 0;
-  const client = await clientOf((_url, response) => answer(response, replies[turn]?.[0] ?? 500, replies[turn++]?.[1]));
-  await expect(client.create(secrets, { metadata: at })).rejects.toThrow(/^the API server answered 422 Invalid$/);
+  const client = await clientOf((_url, response) =>
+    answer(response, replies[turn]?.[0] ?? 500, replies[turn++]?.[1]),
+  );
+  await expect(client.create(secrets, { metadata: at })).rejects.toThrow(
+    /^the API server answered 422 Invalid$/,
+  );
   await expect(client.get(secrets, at)).rejects.toThrow(/^the API server sent something other than JSON$/);
   await expect(client.create(configMaps, { metadata: at })).rejects.toThrow('bad value "plain"');
 });
@@ -54,14 +67,20 @@ test('puts no part of a Secret in an error', async () => {
 test('sends nothing once its signal has aborted', async () => {
   let requests = 0;
   const scope = testScope();
-  const client = new KubeClient(await fakeServer((_url, response) => answer(response, 200, { requests: ++requests })), scope);
+  const client = new KubeClient(
+    await fakeServer((_url, response) => answer(response, 200, { requests: ++requests })),
+    scope,
+  );
   await client.get(secrets, at);
   scope.stop();
   await expect(client.create(secrets, { metadata: at })).rejects.toThrow('is closed');
   expect(requests).toBe(1);
 });
 
-test.each([['9', '10', true], ['10', '9', false], ['7', '7', false], [undefined, '1', true], ['18446744073709551615', '18446744073709551616', true]])(
-  'version %s is older than %s: %s',
-  (left, right, expected) => expect(isOlder(left, right)).toBe(expected),
-);
+test.each([
+  ['9', '10', true],
+  ['10', '9', false],
+  ['7', '7', false],
+  [undefined, '1', true],
+  ['18446744073709551615', '18446744073709551616', true],
+])('version %s is older than %s: %s', (left, right, expected) => expect(isOlder(left, right)).toBe(expected));

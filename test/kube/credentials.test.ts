@@ -30,17 +30,32 @@ afterEach(() => vi.unstubAllEnvs());
 
 test('merges files as kubectl does', async () => {
   const write = folder();
-  const files = [write('a', kubeconfig({ token: 'first' })), join(tmpdir(), 'absent'), write('empty', ''), write('b', kubeconfig({ token: 'second' })), write('c', kubeconfig({ token: 'third' }, {}, 'other'))];
+  const files = [
+    write('a', kubeconfig({ token: 'first' })),
+    join(tmpdir(), 'absent'),
+    write('empty', ''),
+    write('b', kubeconfig({ token: 'second' })),
+    write('c', kubeconfig({ token: 'third' }, {}, 'other')),
+  ];
   vi.stubEnv('KUBECONFIG', files.join(delimiter));
-  expect((await (await loadCredentials({ as: 'alice' })).identity()).headers).toEqual({ authorization: 'Bearer first', 'impersonate-user': 'alice' });
+  expect((await (await loadCredentials({ as: 'alice' })).identity()).headers).toEqual({
+    authorization: 'Bearer first',
+    'impersonate-user': 'alice',
+  });
   expect((await loadCredentials({ context: 'other' })).namespace).toBe('other');
   await expect(loadCredentials({ context: 'typo' })).rejects.toThrow('no usable context "typo"');
 });
 
 test('runs an exec plugin once for many requests', async () => {
   const script = 'console.log(JSON.stringify({ status: { token: String(process.pid) } }))';
-  const credentials = await parseCredentials(kubeconfig({ exec: { command: process.execPath, args: ['-e', script] } }), true);
-  const tokens = [...(await Promise.all([credentials.identity(), credentials.identity()])), await credentials.identity()].map(({ headers }) => headers.authorization);
+  const credentials = await parseCredentials(
+    kubeconfig({ exec: { command: process.execPath, args: ['-e', script] } }),
+    true,
+  );
+  const tokens = [
+    ...(await Promise.all([credentials.identity(), credentials.identity()])),
+    await credentials.identity(),
+  ].map(({ headers }) => headers.authorization);
   expect(tokens).toEqual(Array(3).fill(expect.stringMatching(/^Bearer \d+$/)));
   expect(new Set(tokens).size).toBe(1);
 });
@@ -48,9 +63,14 @@ test('runs an exec plugin once for many requests', async () => {
 test('picks up a rotated token file when the old token is refused', async () => {
   const write = folder();
   let valid = 'one';
-  const { server } = await fakeServer((_url, response, { headers }) => answer(response, headers.authorization === `Bearer ${valid}` ? 200 : 401, { valid }));
+  const { server } = await fakeServer((_url, response, { headers }) =>
+    answer(response, headers.authorization === `Bearer ${valid}` ? 200 : 401, { valid }),
+  );
   write('token', 'one\n');
-  const file = write('config', kubeconfig({ tokenFile: 'token' }, { server, 'insecure-skip-tls-verify': true }));
+  const file = write(
+    'config',
+    kubeconfig({ tokenFile: 'token' }, { server, 'insecure-skip-tls-verify': true }),
+  );
   const client = new KubeClient(await loadCredentials({ kubeconfig: file }), testScope());
   expect(await client.get(secrets, { name: 'any' })).toEqual({ valid: 'one' });
   valid = 'two';
@@ -70,9 +90,13 @@ test.each([
 });
 
 test('a merge key does not hide a command', async () => {
-  await expect(parseCredentials('x: &x {exec: {command: "true"}}\nusers: [{name: a, user: {<<: *x}}]')).rejects.toThrow('uses "exec"');
+  await expect(
+    parseCredentials('x: &x {exec: {command: "true"}}\nusers: [{name: a, user: {<<: *x}}]'),
+  ).rejects.toThrow('uses "exec"');
 });
 
 test('an error never quotes the kubeconfig', async () => {
-  await expect(parseCredentials('users: [token: hunter2')).rejects.toThrow(/^the kubeconfig is not valid YAML; repair or replace it$/);
+  await expect(parseCredentials('users: [token: hunter2')).rejects.toThrow(
+    /^the kubeconfig is not valid YAML; repair or replace it$/,
+  );
 });

@@ -12,9 +12,20 @@ export interface NativeShape {
   annotations?: Record<string, string>;
 }
 
-export function podSpec({ image = 'registry.example/app:1', secrets = [], configMaps = [] }: Partial<NativeShape>): PodSpec {
-  const env = secrets.map((name, index) => ({ name: `S${index}`, valueFrom: { secretKeyRef: { name, key: 'value' } } }));
-  return { containers: [{ name: 'app', image, env, envFrom: configMaps.map((name) => ({ configMapRef: { name } })) }] };
+export function podSpec({
+  image = 'registry.example/app:1',
+  secrets = [],
+  configMaps = [],
+}: Partial<NativeShape>): PodSpec {
+  const env = secrets.map((name, index) => ({
+    name: `S${index}`,
+    valueFrom: { secretKeyRef: { name, key: 'value' } },
+  }));
+  return {
+    containers: [
+      { name: 'app', image, env, envFrom: configMaps.map((name) => ({ configMapRef: { name } })) },
+    ],
+  };
 }
 
 export function nativeWorkload(kind: 'Deployment' | 'StatefulSet' | 'DaemonSet', shape: NativeShape) {
@@ -22,7 +33,11 @@ export function nativeWorkload(kind: 'Deployment' | 'StatefulSet' | 'DaemonSet',
   const labels = { app: name };
   return {
     metadata: { namespace, name, annotations },
-    spec: { ...(kind !== 'DaemonSet' && { replicas }), selector: { matchLabels: labels }, template: { metadata: { labels }, spec: podSpec(shape) } },
+    spec: {
+      ...(kind !== 'DaemonSet' && { replicas }),
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: podSpec(shape) },
+    },
   };
 }
 

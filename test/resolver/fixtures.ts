@@ -2,7 +2,11 @@ import type { SourceKind } from '../../src/api/sources.ts';
 import type { Reference } from '../../src/references/collect.ts';
 import type { Present } from '../../src/resolver/reading.ts';
 
-export function reference(name: string, traits: Partial<Reference> = {}, kind: SourceKind = 'Secret'): Reference {
+export function reference(
+  name: string,
+  traits: Partial<Reference> = {},
+  kind: SourceKind = 'Secret',
+): Reference {
   return { kind, name, optional: false, paths: [], requiredKeys: [], pullOnly: false, ...traits };
 }
 

@@ -22,22 +22,36 @@ test.each<[string, Reading, string | undefined, 'skipped' | 'blocked' | 'used']>
 
 test('the aggregate refuses only what does not fit, optional or not', () => {
   const sizes: Record<string, number> = { a: 10, b: 6, c: 5 };
-  const { outcomes, blocker } = judge([reference('a'), reference('b', { optional: true }), reference('c')], ({ name }) => present({}, { size: sizes[name] }), LIMITS);
+  const { outcomes, blocker } = judge(
+    [reference('a'), reference('b', { optional: true }), reference('c')],
+    ({ name }) => present({}, { size: sizes[name] }),
+    LIMITS,
+  );
   expect(outcomes.map(({ source }) => source !== undefined)).toEqual([true, false, true]);
   expect(blocker).toEqual({ reason: 'SourceTooLarge', message: expect.stringContaining('Secret "b"') });
 });
 
 test('where nothing is copied there is no limit and no ban', () => {
-  expect(judge([reference('db')], () => present({}, { size: 1e9, ban: 'no' }), undefined).blocker).toBeUndefined();
+  expect(
+    judge([reference('db')], () => present({}, { size: 1e9, ban: 'no' }), undefined).blocker,
+  ).toBeUndefined();
 });
 
 test('an inherited property is not a key', () => {
-  const { blocker } = judge([reference('db', { requiredKeys: ['constructor', 'here'] })], () => present({ here: '' }), LIMITS);
+  const { blocker } = judge(
+    [reference('db', { requiredKeys: ['constructor', 'here'] })],
+    () => present({ here: '' }),
+    LIMITS,
+  );
   expect(blocker?.message).toBe('Secret "db" has no key "constructor"; add it or correct the reference');
 });
 
 test('every missing source is named, up to a point', () => {
-  const { blocker } = judge([...'abcdefg'].map((name) => reference(name)), () => ({ state: 'absent' }), LIMITS);
+  const { blocker } = judge(
+    [...'abcdefg'].map((name) => reference(name)),
+    () => ({ state: 'absent' }),
+    LIMITS,
+  );
   expect(blocker?.message).toMatch(/^Secret "a".*Secret "e".*and 2 more$/);
 });
 
@@ -45,6 +59,9 @@ test.each([
   ['Secret', { data: { key: 'AAECAw==' } }, 7],
   ['ConfigMap', { data: { key: 'é' }, binaryData: { b: 'AAE=' } }, 8],
 ] as const)('the size of a %s counts keys and decoded values', async (kind, content, size) => {
-  const reading = await takeReading({ read: async () => ({ metadata: { name: 'x' }, ...content }) }, { kind, namespace: 'shop', name: 'x' });
+  const reading = await takeReading(
+    { read: async () => ({ metadata: { name: 'x' }, ...content }) },
+    { kind, namespace: 'shop', name: 'x' },
+  );
   expect(reading).toMatchObject({ size });
 });

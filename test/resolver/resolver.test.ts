@@ -5,7 +5,12 @@ import { type Consumer, Resolver } from '../../src/resolver/resolver.ts';
 import { reference } from './fixtures.ts';
 
 const id = (name: string) => ({ kind: 'Secret', namespace: 'shop', name }) as const;
-const consumer = (name: string, sources: string[]): Consumer => ({ id: name, namespace: 'shop', destination: { city: 'DFW' }, references: sources.map((source) => reference(source)) });
+const consumer = (name: string, sources: string[]): Consumer => ({
+  id: name,
+  namespace: 'shop',
+  destination: { city: 'DFW' },
+  references: sources.map((source) => reference(source)),
+});
 
 /** A project whose sources are in a map, and a back end that follows the port's rules to the letter. */
 function world(limits = {}) {
@@ -30,7 +35,8 @@ function world(limits = {}) {
       copies: true,
       sync({ name, claims, latest, withdrawn }: Companion) {
         if (withdrawn || claims.size === 0) copies.delete(name);
-        else if (latest && [...claims.values()].some(({ granted }) => granted)) copies.set(name, latest.content.data?.k);
+        else if (latest && [...claims.values()].some(({ granted }) => granted))
+          copies.set(name, latest.content.data?.k);
       },
     },
   });
@@ -49,7 +55,9 @@ function world(limits = {}) {
 test('reads only what is referenced and untrusted, and shares reads among consumers', async () => {
   const { resolver, reads, change } = world();
   await change('unrelated', 'AAAA');
-  await Promise.all(Array.from({ length: 50 }, (_, index) => resolver.resolve(consumer(`w${index}`, ['db', 'trusted']))));
+  await Promise.all(
+    Array.from({ length: 50 }, (_, index) => resolver.resolve(consumer(`w${index}`, ['db', 'trusted']))),
+  );
   await resolver.resolve(consumer('w0', ['db']), { fresh: false });
   expect(reads).toEqual(['db']);
 });

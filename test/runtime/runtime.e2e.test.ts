@@ -16,28 +16,48 @@ test('an informer pages, holds no data in metadata-only mode, and keeps its inde
   const { admin } = sandbox().project;
   const { namespace } = await freshNamespace(sandbox().project);
   const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': 'hunter2' };
-  const create = (index: number) => admin.create(secrets, { metadata: { namespace, name: `s${index}`, annotations, labels: { half: String(index % 2) } }, stringData: { value: 'hunter2' } });
+  const create = (index: number) =>
+    admin.create(secrets, {
+      metadata: { namespace, name: `s${index}`, annotations, labels: { half: String(index % 2) } },
+      stringData: { value: 'hunter2' },
+    });
   await Promise.all(Array.from({ length: 260 }, (_, index) => create(index)));
-  const informer = new Informer(admin, secrets, testScope(), { namespace, metadataOnly: true, indexes: { half: ({ metadata }) => [metadata.labels?.half ?? ''] } });
+  const informer = new Informer(admin, secrets, testScope(), {
+    namespace,
+    metadataOnly: true,
+    indexes: { half: ({ metadata }) => [metadata.labels?.half ?? ''] },
+  });
   await informer.start();
   expect(informer.byIndex('half', '0')).toHaveLength(130);
 
   await admin.patch(secrets, { namespace, name: 's1' }, { metadata: { labels: { half: '0' } } });
   await admin.delete(secrets, { namespace, name: 's3' });
-  await eventually(() => expect(['0', '1'].map((half) => informer.byIndex('half', half).length)).toEqual([131, 128]));
+  await eventually(() =>
+    expect(['0', '1'].map((half) => informer.byIndex('half', half).length)).toEqual([131, 128]),
+  );
   expect(informer.byIndex('half', '0').map(keyOf)).toContain(`${namespace}/s1`);
   expect(JSON.stringify([...informer.values()])).not.toMatch(/hunter2|aHVudGVyMg|managedFields/);
 });
 
 describe('leader election', () => {
-  function stand(name: string, replica: string, history: string[], { server = sandbox().project.server, leaseSeconds = 3 } = {}) {
+  function stand(
+    name: string,
+    replica: string,
+    history: string[],
+    { server = sandbox().project.server, leaseSeconds = 3 } = {},
+  ) {
     const scope = testScope();
     const lead = async (term: Scope) => {
       history.push(`${replica} leads`);
       await stopped(term.signal);
       history.push(`${replica} stops`);
     };
-    const election = { credentials: { ...sandbox().project.credentials, server }, lease: { namespace: 'default', name }, replica, leaseSeconds };
+    const election = {
+      credentials: { ...sandbox().project.credentials, server },
+      lease: { namespace: 'default', name },
+      replica,
+      leaseSeconds,
+    };
     return { stop: scope.stop, done: campaign(election, scope, lead) };
   }
 
@@ -47,7 +67,10 @@ describe('leader election', () => {
     await eventually(() => expect(history).toEqual(['a leads']));
     first.stop();
     await first.done;
-    expect((await sandbox().project.admin.get(leases, { namespace: 'default', name: 'clean' }))?.spec?.holderIdentity).toBe('');
+    expect(
+      (await sandbox().project.admin.get(leases, { namespace: 'default', name: 'clean' }))?.spec
+        ?.holderIdentity,
+    ).toBe('');
     stand('clean', 'b', history);
     await eventually(() => expect(history).toEqual(['a leads', 'a stops', 'b leads']));
   });

@@ -95,7 +95,12 @@ export class CellController {
     if (health)
       cell = await this.#writer.setStatus(
         cell,
-        cellStatus(cell, health, { clusterId: connection?.clusterId, configProblem: connection?.configProblem, remaining }, new Date()),
+        cellStatus(
+          cell,
+          health,
+          { clusterId: connection?.clusterId, configProblem: connection?.configProblem, remaining },
+          new Date(),
+        ),
       );
     if (!leaving) return;
     const { config, scope } = this.#demand.view;
@@ -189,7 +194,10 @@ export class CellController {
 
   /** The status remembers who was first, so that a restart cannot hand the cluster to the other. */
   #rival(name: string, clusterId: string): string | undefined {
-    return this.members().find(({ cell, connection }) => cell.metadata.name !== name && (connection?.clusterId ?? cell.status?.clusterID) === clusterId)?.cell.metadata.name;
+    return this.members().find(
+      ({ cell, connection }) =>
+        cell.metadata.name !== name && (connection?.clusterId ?? cell.status?.clusterID) === clusterId,
+    )?.cell.metadata.name;
   }
 
   #forget(name: string): void {

@@ -64,6 +64,7 @@ export class Connection {
       remote,
       demand,
       notify,
+      runsPods: true,
       serves: (destination, namespace) => cellServes(this.#cell, destination, namespace),
     });
     this.#configKey = `${CELL_NAMESPACE}/${cellConfigName(projectId)}`;

@@ -40,6 +40,7 @@ export class KarmadaFleet extends RemoteFleet {
       remote,
       demand: this.demand,
       notify: this.notify,
+      runsPods: false,
       serves: (destination) => 'city' in destination,
     });
     this.#clusters = new Informer<Cluster>(client, clusters, scope, {

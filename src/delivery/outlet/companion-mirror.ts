@@ -9,7 +9,7 @@ import { exportBan } from '../../resolver/reading.ts';
 import { Multimap } from '../../runtime/multimap.ts';
 import { Priority } from '../../runtime/queue.ts';
 import type { Order } from '../fleet.ts';
-import { livePodsUsing } from '../live-pods.ts';
+import { NOT_STARTED, podsUsing, UNFINISHED } from '../pods.ts';
 import { type Copy, digestOf, planCopy, recogniseCopy, versionOf } from './companion-copy.ts';
 import type { Demand } from './demand.ts';
 import { Mirror, type Remote, type Step } from './mirror.ts';
@@ -20,6 +20,8 @@ export interface Site {
   readonly remote: Remote;
   readonly demand: Demand;
   readonly namespaces: RemoteNamespaces;
+  /** False for a hub. */
+  readonly runsPods: boolean;
   /** Whether a consumer in this project namespace, bound for this destination, is placed here. */
   serves(destination: Destination, namespace: Namespace): boolean;
   /** Tells a consumer that its standing may have changed. */
@@ -29,6 +31,9 @@ export interface Site {
 /** Claims come and go in bursts, and a copy that is otherwise right can wait for the burst to end. */
 const CLAIM_DELAY_MS = 100;
 const LINGER_RECHECK_MS = 3000;
+const STARTING_RECHECK_MS = 250;
+/** How long Pods that are about to start may put off the removal of a copy that nobody claims. */
+const STARTING_GRACE_MS = 15_000;
 
 /** The ConfigMap or Secret companions on one cell or hub. Keys are `<namespace there>/<name>`. */
 export class CompanionMirror {
@@ -37,6 +42,8 @@ export class CompanionMirror {
   readonly #site: Site;
   /** The consumers that wait for each copy to change. The others need not hear of it. */
   readonly #waiting = new Multimap<string, string>();
+  /** When each copy that waits for such Pods lost its last claim. */
+  readonly #unclaimedAt = new Map<string, number>();
 
   constructor(kind: SourceKind, site: Site) {
     this.#kind = kind;
@@ -145,6 +152,9 @@ export class CompanionMirror {
   }
 
   async #plan(key: string, existing: Copy | undefined): Promise<Step<SourceObject>> {
+    if (existing && (await this.#feedsStartingPod(key)))
+      return { keep: true, requeueAfterMs: STARTING_RECHECK_MS };
+    this.#unclaimedAt.delete(key);
     const lingering = existing ? await this.#lingering(key, existing) : [];
     const { companion, claims } = this.#lookUp(key);
     if (claims.size === 0 && !existing) this.#wake(key);
@@ -160,6 +170,24 @@ export class CompanionMirror {
     return claims.size === 0 && lingering.length > 0 ? { ...step, requeueAfterMs: LINGER_RECHECK_MS } : step;
   }
 
+  /** A deployment's Pods go a moment after it does. One that is past the gate must not find its data gone. */
+  async #feedsStartingPod(key: string): Promise<boolean> {
+    const { runsPods, namespaces, remote } = this.#site;
+    const [namespace = '', name = ''] = key.split('/');
+    if (
+      !runsPods ||
+      !namespaces.origin(namespace) ||
+      this.#isClaimed(key) ||
+      this.#lookUp(key).companion.withdrawn
+    )
+      return false;
+    const since = this.#unclaimedAt.get(key) ?? performance.now();
+    this.#unclaimedAt.set(key, since);
+    if (performance.now() - since > STARTING_GRACE_MS) return false;
+    const starting = await podsUsing(remote.client, { kind: this.#kind, namespace, name }, NOT_STARTED);
+    return starting.some(({ metadata }) => !metadata.deletionTimestamp);
+  }
+
   /**
    * Native workloads that dropped the reference but are still placed here, while a Pod uses the copy.
    * That only keeps a copy as it is, so a cell cannot draw new data by running a Pod.
@@ -172,6 +200,6 @@ export class CompanionMirror {
       const destination = demand.placements.get(consumer);
       return destination && applies(destination) && !demand.companion(source)?.claims.has(consumer);
     });
-    return former.length > 0 && (await livePodsUsing(remote.client, source)).length > 0 ? former : [];
+    return former.length > 0 && (await podsUsing(remote.client, source, UNFINISHED)).length > 0 ? former : [];
   }
 }

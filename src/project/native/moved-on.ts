@@ -2,7 +2,7 @@ import { controllerOf, type Deployment, type KubeObject } from '../../api/object
 import { type ApiResource, jobs } from '../../api/resources.ts';
 import { type LabelSelector, selects } from '../../api/selectors.ts';
 import type { SourceId } from '../../api/sources.ts';
-import { livePodsUsing, uses } from '../../delivery/live-pods.ts';
+import { podsUsing, UNFINISHED, uses } from '../../delivery/pods.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isRolledOut } from '../../readiness/input.ts';
 import type { WorkloadKind } from '../../references/kinds.ts';
@@ -34,5 +34,5 @@ export async function hasMovedOnHere(
   }
   // A status does not count terminating Pods. Without a selector that we understand, any Pod may be the workload's.
   const selector = kind.rolls ? ((object as Deployment).spec?.selector as LabelSelector) : undefined;
-  return !(await livePodsUsing(client, source)).some((pod) => selects(selector, pod.metadata.labels));
+  return !(await podsUsing(client, source, UNFINISHED)).some((pod) => selects(selector, pod.metadata.labels));
 }

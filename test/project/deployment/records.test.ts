@@ -17,7 +17,10 @@ function edited(before: WorkloadDeployment | undefined, secret: string, city = '
 function resolved(deployment: WorkloadDeployment, version = '1', configHash?: string): WorkloadDeployment {
   const { references, retained } = consumerOf(deployment);
   const resolution = judge(references, () => present({}, { version }), undefined);
-  const annotations = resolvedAnnotations(deployment, resolution, { retained: retained.map(tokenOf), configHash }) as Record<string, string>;
+  const annotations = resolvedAnnotations(deployment, resolution, {
+    retained: retained.map(tokenOf),
+    configHash,
+  }) as Record<string, string>;
   return { ...deployment, metadata: { ...deployment.metadata, annotations } };
 }
 
@@ -34,7 +37,11 @@ test('earlier sources are claimed from the moment of an edit, but do not follow 
   expect(consumerOf(edited(third, 'c', 'IAD')).retained).toEqual([]);
 });
 
-const report = (inUse: string[], revision = revisionOf(third)) => ({ name: 'cell', live: true, report: { revision, inUse, instances: [] } });
+const report = (inUse: string[], revision = revisionOf(third)) => ({
+  name: 'cell',
+  live: true,
+  report: { revision, inUse, instances: [] },
+});
 
 test.each([
   ['every cell has moved on', [report([]), report([])], []],

@@ -15,12 +15,12 @@ export function uses(
   );
 }
 
-/** The unfinished Pods that reference a source, terminating ones included, read past any cache. */
-export async function livePodsUsing(client: KubeClient, source: SourceId): Promise<Pod[]> {
-  const selection = {
-    namespace: source.namespace,
-    fieldSelector: 'status.phase!=Succeeded,status.phase!=Failed',
-  };
+export const UNFINISHED = 'status.phase!=Succeeded,status.phase!=Failed';
+export const NOT_STARTED = 'status.phase=Pending';
+
+/** The Pods in some phases that reference a source, terminating ones included, read past any cache. */
+export async function podsUsing(client: KubeClient, source: SourceId, phases: string): Promise<Pod[]> {
+  const selection = { namespace: source.namespace, fieldSelector: phases };
   const found: Pod[] = [];
   for await (const { items } of client.pages(pods, selection)) {
     found.push(...items.filter((pod) => uses({ shape: 'pod', specPath: ['spec'] }, pod, source)));
