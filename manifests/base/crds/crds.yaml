@@ -2085,6 +2085,9 @@ spec:
                 x-kubernetes-list-type: map
                 x-kubernetes-list-map-keys:
                 - type
+              clusterID:
+                type: string
+                description: The UID of the cell's `kube-system` namespace. No other Cell may lead there.
               lastHeartbeatTime:
                 type: string
                 format: date-time
