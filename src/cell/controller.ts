@@ -10,8 +10,6 @@ import { deploymentKeyOf } from './replicas/replica.ts';
 import { releasesData, reportOf } from './report.ts';
 import type { Runtime, Standing } from './runtime.ts';
 
-const RETRY_MS = 10_000;
-
 /** Changes within this time share one status write. A larger deployment has a larger report, so it waits longer. */
 function gatherMs(deployment: WorkloadDeployment): number {
   return Math.min(50 + 5 * (deployment.status?.report?.replicas ?? 0), 1000);
@@ -57,7 +55,7 @@ export class DeploymentController {
     const standing = await this.#runtime.run(deployment);
     const report = await this.#report(deployment, standing);
     if (report) await this.#write(deployment, report);
-    return standing.retry ? { requeueAfterMs: RETRY_MS } : undefined;
+    return standing.retryAfterMs ? { requeueAfterMs: standing.retryAfterMs } : undefined;
   }
 
   /** The project deletes old companions on a report's word, so one that lets any go never rests on a cache. */

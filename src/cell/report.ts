@@ -1,8 +1,8 @@
-import { type Blocker, ConditionType, findCondition, Reason, worstOf } from '../api/conditions.ts';
+import { type Blocker, Reason, worstOf } from '../api/conditions.ts';
 import { revisionOf } from '../api/revision.ts';
 import { tokenOf } from '../api/sources.ts';
 import type { CellReport, WorkloadDeployment } from '../api/workload-deployment.ts';
-import type { Replica } from './replicas/replica.ts';
+import { dataConditionOf, type Replica } from './replicas/replica.ts';
 import { rosterNameOf } from './runner/pod-template.ts';
 import type { Standing } from './runtime.ts';
 
@@ -54,7 +54,7 @@ export function byOrdinal({ metadata: a }: Replica, { metadata: b }: Replica): n
 }
 
 function dataBlockerOf(replica: Replica): Blocker | undefined {
-  const condition = findCondition(replica, ConditionType.referencedDataReady);
+  const condition = dataConditionOf(replica);
   return replica.held && condition?.status !== 'True' ? condition : undefined;
 }
 

@@ -8,8 +8,8 @@ import type { Replicas } from './replicas/replica.ts';
 export interface Standing {
   readonly desiredReplicas: number;
   readonly blocker?: Blocker;
-  /** Whether to run again in a while, even if nothing is seen to change. */
-  readonly retry?: boolean;
+  /** When to run again, even if nothing is seen to change. */
+  readonly retryAfterMs?: number;
   /** The needs of an outdated template from which replicas may still be made. */
   readonly outdatedNeeds: readonly Need[];
   /** False while replicas may yet be made from templates that are no longer known. */

@@ -13,11 +13,13 @@ interface Wait {
 /** Who waits for which companion, so that an arrival wakes only those. It also keeps the gauges. */
 export class WaitingRoom {
   readonly #metrics: ReturnType<typeof gateMetrics>;
+  readonly #signal: AbortSignal;
   readonly #waits = new Map<string, Wait>();
   readonly #byCompanion = new Multimap<string, string>();
 
   constructor({ registry, signal }: Scope) {
     this.#metrics = gateMetrics(registry);
+    this.#signal = signal;
     signal.addEventListener('abort', () => this.#empty(), { once: true });
   }
 
@@ -28,6 +30,7 @@ export class WaitingRoom {
   enter(key: string, namespace: string, tokens: readonly string[]): void {
     const toldAt = this.#waits.get(key)?.toldAt ?? Number.NEGATIVE_INFINITY;
     this.leave(key);
+    if (this.#signal.aborted) return;
     this.#waits.set(key, { namespace, tokens, present: 0, toldAt });
     for (const token of tokens) this.#byCompanion.add(`${namespace}/${token}`, key);
     this.#metrics.expected.inc({ namespace }, tokens.length);

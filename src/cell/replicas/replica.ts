@@ -1,4 +1,4 @@
-import type { Blocker, Condition } from '../../api/conditions.ts';
+import { type Blocker, type Condition, ConditionType, findCondition } from '../../api/conditions.ts';
 import { type KubeObject, keyOf } from '../../api/objects.ts';
 import type { ApiResource } from '../../api/resources.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
@@ -72,6 +72,10 @@ export class Replicas {
     const objects = await this.#context.client.list(this.kind.resource, { namespace, labelSelector });
     return objects.map(this.kind.view).filter((replica) => replica.deployment?.uid === uid);
   }
+}
+
+export function dataConditionOf(replica: Replica): Condition | undefined {
+  return findCondition(replica, ConditionType.referencedDataReady);
 }
 
 export function deploymentKeyOf({ metadata: { namespace }, deployment }: Replica): string | undefined {

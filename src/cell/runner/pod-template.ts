@@ -2,6 +2,7 @@ import type { CellSettings } from '../../api/cell-config.ts';
 import type { RunnerSettings } from '../../api/config/cell.ts';
 import type { Container, Disk, InstanceSpec } from '../../api/instance.ts';
 import { Annotation, CONFIG_HASH_ENV, Gate, Label } from '../../api/keys.ts';
+import { labelValue } from '../../api/names.ts';
 import { optedIn, type PodSpec, type StatefulSet } from '../../api/objects.ts';
 import { resolvedRecord } from '../../api/records.ts';
 import { revisionOf } from '../../api/revision.ts';
@@ -14,23 +15,19 @@ type PodContainer = PodSpec['containers'][number];
 /** A whole folder, because the kubelet never refreshes a file that is mounted by `subPath`. */
 export const ROSTER_MOUNT = { name: 'refgate-roster', mountPath: '/etc/refgate', readOnly: true } as const;
 
-const LABEL_VALUE = /^[A-Za-z0-9]([-\w.]{0,61}[A-Za-z0-9])?$/;
-
 export function rosterNameOf({ metadata }: WorkloadDeployment): string {
   return `refgate-roster-${metadata.name}`;
 }
 
-/** The contract's labels, less those whose value no label can hold. */
 export function labelsOf({ metadata, spec }: WorkloadDeployment): Record<string, string> {
-  const labels = {
+  return {
     [Label.deploymentUid]: metadata.uid ?? '',
     [Label.deploymentName]: metadata.name,
-    [Label.workloadUid]: spec.workloadRef.uid,
-    [Label.workloadName]: spec.workloadRef.name,
-    [Label.placementName]: spec.placementName,
-    [Label.instanceCity]: spec.cityCode,
+    [Label.workloadUid]: labelValue(spec.workloadRef.uid),
+    [Label.workloadName]: labelValue(spec.workloadRef.name),
+    [Label.placementName]: labelValue(spec.placementName),
+    [Label.instanceCity]: labelValue(spec.cityCode),
   };
-  return Object.fromEntries(Object.entries(labels).filter(([, value]) => LABEL_VALUE.test(value)));
 }
 
 export function diskTypeOf(
