@@ -1,4 +1,4 @@
-import { Annotation, CELL_NAMESPACE, HEARTBEAT_LEASE } from '../api/keys.ts';
+import { Annotation, HEARTBEAT_LEASE } from '../api/keys.ts';
 import { leases } from '../api/resources.ts';
 import { version } from '../api/version.ts';
 import type { KubeClient } from '../kube/client.ts';
@@ -9,9 +9,14 @@ import { pause, type Scope } from '../runtime/scope.ts';
 const INTERVAL_MS = 5000;
 
 /** Tells the projects, until the scope ends, that this cell's reports are current. */
-export async function beat(client: KubeClient, { signal, log }: Scope, replica: string): Promise<void> {
+export async function beat(
+  client: KubeClient,
+  { signal, log }: Scope,
+  namespace: string,
+  replica: string,
+): Promise<void> {
   const metadata = {
-    namespace: CELL_NAMESPACE,
+    namespace,
     name: HEARTBEAT_LEASE,
     annotations: { [Annotation.version]: version() },
   };

@@ -45,7 +45,7 @@ export function cellRole(context: RoleContext, { configured }: { configured: boo
 
 /** Runs the controllers under one set of settings, until the scope ends. */
 async function runCell(
-  { credentials, replica }: RoleContext,
+  { config, credentials, replica }: RoleContext,
   settings: CellSettings,
   scope: Scope,
 ): Promise<void> {
@@ -71,5 +71,5 @@ async function runCell(
   await Promise.all([synced, companions.start()]);
   for (const gate of gates) gate.start();
   await running;
-  await beat(client, scope, replica);
+  await beat(client, scope, config.namespace, replica);
 }

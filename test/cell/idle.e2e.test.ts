@@ -6,11 +6,9 @@ import { countWrites } from '../support/metrics.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { tenant } from './flow.ts';
 import { passwordFrom } from './objects.ts';
+import { countOtherWrites, untilQuiet } from './quiet.ts';
 
 const sandbox = useSandbox({ cells: { dfw: 'DFW' }, controllers: ['dfw'] });
-
-/** The project copies a cell's heartbeat into the status of its Cell. */
-const HEARTBEATS = ['leases', 'cells/status'];
 
 test('an idle minute causes no write but leases and heartbeats', async () => {
   const [running, held] = await Promise.all(
@@ -27,15 +25,12 @@ test('an idle minute causes no write but leases and heartbeats', async () => {
   await running.rolledOut(2);
   await eventually(async () => expect(await held.status()).toMatchObject({ blockedReplicas: 1 }));
 
-  const writesWithin = async (ms: number) => {
-    const counters = await Promise.all(sandbox().clusters.map(countWrites));
-    await sleep(ms);
-    return Promise.all(counters.map((counted) => counted()));
-  };
-  const others = (writes: Record<string, number>[]) =>
-    writes.flatMap(Object.entries).filter(([resource]) => !HEARTBEATS.includes(resource));
-  await eventually(async () => expect(others(await writesWithin(2000))).toEqual([]));
-  const writes = await writesWithin(60_000);
-  expect(others(writes)).toEqual([]);
-  expect(writes).toMatchObject([{ leases: expect.any(Number) }, { leases: expect.any(Number) }]);
+  await untilQuiet(sandbox().clusters);
+  const [others, onCell] = await Promise.all([
+    countOtherWrites(sandbox().clusters),
+    countWrites(running.cell),
+  ]);
+  await sleep(60_000);
+  expect(await others()).toEqual([]);
+  expect((await onCell()).leases).toBeGreaterThan(0);
 });

@@ -6,7 +6,7 @@ import { errorRecord, resolvedRecord, rosterRecord } from '../../api/records.ts'
 import { workloadDeployments } from '../../api/resources.ts';
 import { currentResolution } from '../../api/revision.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
-import { ApiError, hasCode } from '../../kube/errors.ts';
+import { ApiError } from '../../kube/errors.ts';
 
 export interface Refusal extends Blocker {
   /** For a cause whose end no watch would show. */
@@ -54,7 +54,7 @@ export function conflictWith(foreign: KubeObject, { metadata }: WorkloadDeployme
 
 /** The cell's own validation, quota or webhook said no. A lost race or connection is thrown, to be tried again. */
 export function refusedWrite(error: unknown): Refusal {
-  if (!(error instanceof ApiError) || hasCode(error, 404, 409)) throw error;
-  const reason = hasCode(error, 400, 422) ? Reason.unsupported : Reason.instanceFailing;
+  if (!(error instanceof ApiError) || [404, 409].includes(error.code)) throw error;
+  const reason = [400, 422].includes(error.code) ? Reason.unsupported : Reason.instanceFailing;
   return { reason, message: `the API server refused it: ${error.message}`, retryAfterMs: RETRY_MS };
 }

@@ -1,17 +1,14 @@
 import type { StatefulSet } from '../../api/objects.ts';
+import { isObserved } from '../../readiness/input.ts';
 import type { Replica } from '../replicas/replica.ts';
 import { byOrdinal } from '../report.ts';
-
-/** Whether its controller has seen this spec, and so will make no more Pods from an earlier one. */
-export function isObserved({ metadata, status }: StatefulSet): boolean {
-  return status?.observedGeneration === metadata.generation;
-}
 
 /**
  * The outdated Pods that an ordered rollout would wait on forever. A gated one can never start, so it goes at
  * once. An unready one might recover, so it goes alone, and only while nothing speaks against the new revision.
  */
 export function stuckPods(set: StatefulSet, pods: readonly Replica[], lacksData: boolean): Replica[] {
+  // Until then its controller would make the same Pod again.
   if (!isObserved(set)) return [];
   const isOutdated = (pod: Replica): boolean => pod.templateHash !== set.status?.updateRevision;
   const isGated = (pod: Replica): boolean => pod.held || pod.otherGates.length > 0;

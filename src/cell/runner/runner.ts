@@ -4,6 +4,7 @@ import { errorRecord } from '../../api/records.ts';
 import { pods } from '../../api/resources.ts';
 import { revisionOf } from '../../api/revision.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
+import { isObserved } from '../../readiness/input.ts';
 import type { Informer } from '../../runtime/informer.ts';
 import type { CellContext } from '../deployments.ts';
 import { podNeeds } from '../needs.ts';
@@ -12,7 +13,7 @@ import { type Runtime, replicasFor, type Standing } from '../runtime.ts';
 import { creationBlocker, type FailedCreate, watchFailedCreates } from './failed-creates.ts';
 import { Keeper } from './keeper.ts';
 import { awaitingHash, type Refusal, refusedWrite } from './refusals.ts';
-import { isObserved, stuckPods } from './rollout.ts';
+import { stuckPods } from './rollout.ts';
 import { unsupportedIn } from './unsupported.ts';
 
 /** Runs each WorkloadDeployment as a StatefulSet. */
