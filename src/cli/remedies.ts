@@ -1,6 +1,5 @@
-import { Reason } from '../api/conditions.ts';
+import { type Blocker, Reason } from '../api/conditions.ts';
 import { Annotation, Label } from '../api/keys.ts';
-import type { Verdict } from '../readiness/verdict.ts';
 
 const PULL = "correct the image's name and tag, or its pull secret";
 const LOGS = "read the container's log with kubectl logs --previous";
@@ -41,7 +40,17 @@ const REMEDIES = new Map<string, string>(
   }),
 );
 
-/** What to do about a reason. */
-export function remedyFor({ reason }: Pick<Verdict, 'reason'>): string | undefined {
-  return REMEDIES.get(reason);
+/** refgate words its own messages as `cause; remedy`, and joins several with full stops. */
+const SELF_EXPLAINED: readonly string[] = [...Object.values(Reason), 'InputUnproven'];
+const REMEDY = /; ([^;]+?)(?=\. [A-Z]|$)/g;
+
+/** What is wrong, without the remedy. */
+export function causeOf({ reason, message }: Blocker): string {
+  return SELF_EXPLAINED.includes(reason) ? message.replace(REMEDY, '') : message;
+}
+
+/** What to do about it: the message's own advice, or else the reason's. */
+export function remedyFor({ reason, message }: Blocker): string | undefined {
+  const [own] = SELF_EXPLAINED.includes(reason) ? message.matchAll(REMEDY) : [];
+  return own?.[1] ?? REMEDIES.get(reason);
 }

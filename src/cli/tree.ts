@@ -1,7 +1,7 @@
 import { styleText } from 'node:util';
 import { isStuck, type Part, type Progress, type State, type Verdict } from '../readiness/verdict.ts';
 import type { Notice } from './cluster/events.ts';
-import { remedyFor } from './remedies.ts';
+import { causeOf, remedyFor } from './remedies.ts';
 import { printable } from './terminal.ts';
 
 export interface Branch {
@@ -42,7 +42,7 @@ export function describeProgress({ desired, ready, updated }: Progress): string 
 
 /** A verdict in words. Plain progress speaks through its counts. */
 export function captionOf({ state, reason, message, progress }: Verdict): string | undefined {
-  if (isStuck({ state })) return `${reason}: ${message}`;
+  if (isStuck({ state })) return `${reason}: ${causeOf({ reason, message })}`;
   return progress && /^\d+ of \d+ \w+ are (ready|updated)$|^every /.test(message) ? undefined : message;
 }
 
@@ -83,7 +83,22 @@ export function footnotesOf(verdict: Verdict, events: readonly Notice[]): Branch
 }
 
 /** Lines that are safe to print. Text that does not fit beside a name is wrapped below it. */
-export function drawTree(branch: Branch, canvas: Canvas, lead = '', indent = ''): string[] {
+export function drawTree(root: Branch, canvas: Canvas): string[] {
+  return draw(withoutEchoes(root), canvas, '', '');
+}
+
+/** A blocker travels up the tree. Where it has been spelt out above, its reason will do. */
+function withoutEchoes(branch: Branch, said: readonly string[] = []): Branch {
+  const { message = '', children } = branch;
+  const [, reason, cause = ''] = /^(\w+): (.+)$/s.exec(message) ?? [];
+  return {
+    ...branch,
+    message: reason && said.some((above) => above.endsWith(cause)) ? reason : message,
+    children: children?.map((child) => withoutEchoes(child, [...said, message])),
+  };
+}
+
+function draw(branch: Branch, canvas: Canvas, lead: string, indent: string): string[] {
   const { state, progress, message, children = [] } = branch;
   const [mark, colour] = MARKS[state];
   const paint = (style: Parameters<typeof styleText>[0], text: string): string =>
@@ -109,8 +124,8 @@ export function drawTree(branch: Branch, canvas: Canvas, lead = '', indent = '')
     ...rest.map((row) => `${paint('gray', below)}${row}`),
     ...children.flatMap((child, index) =>
       index < children.length - 1
-        ? drawTree(child, canvas, `${indent}├─ `, `${indent}│  `)
-        : drawTree(child, canvas, `${indent}└─ `, `${indent}   `),
+        ? draw(child, canvas, `${indent}├─ `, `${indent}│  `)
+        : draw(child, canvas, `${indent}└─ `, `${indent}   `),
     ),
   ];
 }

@@ -2,6 +2,7 @@
 import { sameJson } from '../api/canonical.ts';
 import { type Blocker, ConditionType, findCondition, Reason, worstOf } from '../api/conditions.ts';
 import { revisionOf } from '../api/revision.ts';
+import { tokenOf } from '../api/sources.ts';
 import type { Counts, Workload } from '../api/workload.ts';
 import type { CellStanding, InstanceReport, WorkloadDeployment } from '../api/workload-deployment.ts';
 import { isObserved } from './input.ts';
@@ -63,8 +64,8 @@ export function judgeWorkloadDeployment(snapshot: Snapshot<WorkloadDeployment>):
   const { status } = deployment;
   const parts = cellsOf(deployment).map((cell) => judgeCell(cell, snapshot));
   const counts = sumCounts([status]);
-  const warnings = status?.sources?.flatMap(({ optional, blocker }) =>
-    optional && blocker ? [`skipped, being optional: ${blocker.message}`] : [],
+  const warnings = status?.sources?.flatMap(({ kind, name, optional, blocker }) =>
+    optional && blocker ? [`skipped the optional ${tokenOf({ kind, name })}: ${blocker.reason}`] : [],
   );
   const details = { parts, progress: progressOf(counts), warnings };
   if (!isObserved(deployment)) return { ...unobserved(), ...details };

@@ -7,6 +7,7 @@ import { onceReader } from '../cluster/reader.ts';
 import { notFound, parseTargets } from '../cluster/targets.ts';
 import { readConfigFile } from '../config-file.ts';
 import { type DataFormat, printData } from '../output.ts';
+import { causeOf } from '../remedies.ts';
 import { printLines } from '../terminal.ts';
 import { type Branch, branchesOf, canvasOf, captionOf, drawTree, footnotesOf } from '../tree.ts';
 import type { Explanation, SourceUse } from './explanation.ts';
@@ -55,9 +56,10 @@ function treeOf(explanation: Explanation): Branch {
   return { ...explanation, message: captionOf(explanation), children: [...body, ...footnotes] };
 }
 
-function sourceBranch({ name, state, reason, message, cells, awaitedBy }: SourceUse): Branch {
-  if (state === 'blocked') return { name, state, message: `${reason}: ${message}` };
-  if (state === 'skipped') return { name, state: 'note', message: `skipped, being optional: ${message}` };
+function sourceBranch({ name, state, reason = '', message = '', cells, awaitedBy }: SourceUse): Branch {
+  if (state === 'blocked') return { name, state, message: captionOf({ state, reason, message }) };
+  if (state === 'skipped')
+    return { name, state: 'note', message: `skipped, being optional: ${causeOf({ reason, message })}` };
   if (state === 'unknown') return { name, state: 'note', message };
   const places = [...cells, ...awaitedBy.map((cell) => `${cell} (awaited)`)];
   return {

@@ -15,6 +15,13 @@ export interface Standing {
   events: Notice[];
 }
 
+/** Shows a wait as it goes. An object appears in `finished` once, and never again. */
+export type View = (update: {
+  finished: readonly Standing[];
+  pending: readonly Standing[];
+  elapsedMs: number;
+}) => void;
+
 export interface Quest {
   /** Whether the object must also run on its sources' current data. */
   input: boolean;

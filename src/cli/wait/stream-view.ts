@@ -6,8 +6,7 @@ import { remedyFor } from '../remedies.ts';
 import { escapeControls, printable } from '../terminal.ts';
 import { captionOf, describeProgress } from '../tree.ts';
 import { toYaml } from '../yaml-output.ts';
-import type { Standing } from './standing.ts';
-import type { View } from './view.ts';
+import type { Standing, View } from './standing.ts';
 
 /** `status` is about the awaited object, and `part` about one of its cells or Pods. */
 type News =
@@ -24,20 +23,23 @@ type News =
 
 export function streamView(write: (text: string) => void, format?: DataFormat): View {
   const told = new Map<Target, Set<string>>();
-  return {
-    show({ finished, pending, elapsedMs }) {
-      for (const standing of [...finished, ...pending]) {
-        const { target } = standing;
-        const before = told.get(target);
-        const news = new Map(newsOf(standing).map((item) => [JSON.stringify(item), item]));
-        told.set(target, new Set(news.keys()));
-        for (const [key, item] of news) {
-          if (before?.has(key)) continue;
-          write(format ? asData(target, item, format) : `${printable(asLine(target, item, elapsedMs))}\n`);
-        }
+  return ({ finished, pending, elapsedMs }) => {
+    for (const standing of [...finished, ...pending]) {
+      const { target } = standing;
+      const before = told.get(target);
+      const news = new Map(
+        newsOf(standing).map((item) => [format ? JSON.stringify(item) : asLine(target, item), item]),
+      );
+      told.set(target, new Set(news.keys()));
+      for (const [key, item] of news) {
+        if (before?.has(key)) continue;
+        write(
+          format
+            ? asData(target, item, format)
+            : `${(elapsedMs / 1000).toFixed(1).padStart(5)}s ${printable(key)}\n`,
+        );
       }
-    },
-    close() {},
+    }
   };
 }
 
@@ -64,9 +66,9 @@ const gistOf = ({ state, reason, message, progress }: Verdict): Verdict => ({
   progress,
 });
 
-function asLine(target: Target, news: News, elapsedMs: number): string {
+function asLine(target: Target, news: News): string {
   const subject = new Set([labelOf(target), news.about ?? []].flat());
-  const head = `${(elapsedMs / 1000).toFixed(1).padStart(5)}s ${[...subject].join(' ')}`;
+  const head = [...subject].join(' ');
   if (news.type === 'warning')
     return `${head} warning: ${news.reason ? `${news.reason}: ` : ''}${news.message}`;
   const details = [news.progress && describeProgress(news.progress), captionOf(news), news.remedy];

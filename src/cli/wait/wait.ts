@@ -10,9 +10,9 @@ import { filesAt, readTextFile } from '../documents/files.ts';
 import { parseDuration } from '../duration.ts';
 import { UsageError } from '../failure.ts';
 import { abridged, type DataFormat } from '../output.ts';
-import { type Quest, type Standing, standingOf } from './standing.ts';
+import { liveView } from './live-view.ts';
+import { type Quest, type Standing, standingOf, type View } from './standing.ts';
 import { streamView } from './stream-view.ts';
-import type { View } from './view.ts';
 
 export interface WaitFlags extends ClusterFlags {
   filename?: string[];
@@ -36,7 +36,7 @@ export async function wait(words: string[], flags: WaitFlags): Promise<void> {
   const config = await readConfigFile(flags.config);
   const view =
     process.stdout.isTTY && !flags.output && process.env.TERM !== 'dumb'
-      ? (await import('./live-view.ts')).liveView(process.stdout, timeoutMs)
+      ? liveView(process.stdout, timeoutMs)
       : streamView((text) => process.stdout.write(text), flags.output);
   const requestMs = Math.min(Math.max(timeoutMs, 3000), 15_000);
   await withCluster(
@@ -57,7 +57,6 @@ export async function wait(words: string[], flags: WaitFlags): Promise<void> {
         await follow(targets, reader, quest, timeoutMs, view);
       } finally {
         reader.close();
-        view.close();
       }
     },
     { timeoutMs: requestMs },
@@ -82,12 +81,12 @@ async function follow(
     const elapsedMs = Date.now() - quest.startedAt;
     const failure = pending.find(({ verdict }) => verdict.state === 'failed');
     if (pending.length > 0 && !failure && elapsedMs < timeoutMs) {
-      view.show({ finished, pending, elapsedMs });
+      view({ finished, pending, elapsedMs });
       awaited = pending.map(({ target }) => target);
       await reader.change(Math.min(TICK_MS, timeoutMs - elapsedMs));
       continue;
     }
-    view.show({ finished: [...finished, ...pending], pending: [], elapsedMs });
+    view({ finished: [...finished, ...pending], pending: [], elapsedMs });
     if (failure) throw new Error(`${labelOf(failure.target)} failed: ${failure.verdict.message}`);
     const [first] = pending;
     if (!first) return;
