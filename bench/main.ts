@@ -1,10 +1,10 @@
-// `npm run bench -- [suite…]` runs the files in `suites/`, all of them by default, and prints a Markdown table.
+// `npm run bench -- [suite…]` runs the files in `suites/`, all but `soak` by default, and prints a Markdown table.
 import { readdir } from 'node:fs/promises';
 import { cpus, totalmem } from 'node:os';
 import type { Suite } from './measure.ts';
 
 const known = (await readdir(new URL('suites', import.meta.url))).map((file) => file.replace(/\.ts$/, ''));
-const chosen = process.argv.length > 2 ? process.argv.slice(2) : known;
+const chosen = process.argv.length > 2 ? process.argv.slice(2) : known.filter((name) => name !== 'soak');
 const unknown = chosen.find((name) => !known.includes(name));
 if (unknown) {
   console.error(`there is no suite "${unknown}"; choose from ${known.join(', ')}`);

@@ -91,14 +91,16 @@ async function inflict(
       const restarted = processes.start(server);
       return () => restarted;
     }
-    case 'silent watch':
+    case 'silent watch': {
+      const logged = processes.log(leader).length;
       proxies.get(cell)?.hold();
       return async () => {
         await eventually(() =>
-          expect(processes.log(leader).slice(-20_000)).toMatch(new RegExp(`"cell":"${cell}".*fell silent`)),
+          expect(processes.log(leader).slice(logged)).toMatch(new RegExp(`"cell":"${cell}".*fell silent`)),
         );
         proxies.get(cell)?.release();
       };
+    }
     case 'leader change':
       await processes.stop(leader);
       return () => processes.start(leader);
