@@ -23,6 +23,7 @@ import { type Manifest, resourceOf } from '../../src/install/manifest.ts';
 import { KubeClient } from '../../src/kube/client.ts';
 import { loadCredentials, parseCredentials } from '../../src/kube/credentials.ts';
 import { projectRole } from '../../src/project/role.ts';
+import { NEVER_READY_IMAGE } from '../../src/sandbox/pod-status.ts';
 import { eventually } from '../support/eventually.ts';
 import { API_SERVER_ONLY, useSandbox } from '../support/sandbox.ts';
 import { hasSharedData } from '../support/shared-data.ts';
@@ -165,6 +166,20 @@ describe.skipIf(!KARMADA_HUB && !hasSharedData)('the Karmada back end', () => {
           expect.arrayContaining([['dfw'], ['iad']]),
         );
       });
+    });
+
+    test.runIf(KARMADA_HUB)('old data stays on a member until its rollout completes', async ({ expect }) => {
+      const shop = await tenantOf(sandbox().project);
+      const copy = () => inMember('DFW', secrets, shop, 'a');
+      await Promise.all(['a', 'b'].map((name) => shop.put('Secret', name, { value: name })));
+      await shop.deploy({ secrets: ['a'], replicas: 2 });
+      await shop.reaches('web', 'ReplicasReady', { status: 'True' });
+      await shop.deploy({ secrets: ['b'], replicas: 2, container: { image: NEVER_READY_IMAGE } });
+      await shop.reaches('web', 'ReplicasReady', { reason: 'InstanceFailing' });
+      await shop.put('Secret', 'a', { value: 'rotated' });
+      await eventually(async () => expect((await copy())?.data?.value).toBe(base64('rotated')));
+      await shop.deploy({ secrets: ['b'], replicas: 2 });
+      await eventually(async () => expect(await copy()).toBeUndefined());
     });
 
     test.runIf(KARMADA_HUB)("a member's own namesake is left alone and reported", async ({ expect }) => {
