@@ -25,6 +25,6 @@ export function webhookNetwork({ namespace }: Config): Manifest[] {
       metadata: { name: WEBHOOK_SERVICE, namespace },
       spec: { selector: POD_LABELS, ports: [{ name: 'webhook', port: 443, targetPort: 'webhook' }] },
     },
-    ingressPolicy('refgate-webhook', namespace, [{ ports: [{ port: 'webhook' }] }]),
+    ingressPolicy('refgate-webhook', namespace, [{ ports: [{ port: 'webhook', protocol: 'TCP' }] }]),
   ];
 }
