@@ -26,3 +26,4 @@ spec:
   ingress:
   - ports:
     - port: webhook
+      protocol: TCP
