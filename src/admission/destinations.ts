@@ -10,6 +10,7 @@ import type { KubeClient } from '../kube/client.ts';
 import { Informer } from '../runtime/informer.ts';
 import type { Scope } from '../runtime/scope.ts';
 import { unanswered } from './access/faults.ts';
+import type { Findings } from './review.ts';
 import type { Inspection } from './rules/validate.ts';
 import { quoted } from './text.ts';
 
@@ -84,12 +85,9 @@ export class Destinations {
   }
 
   /** Selecting no cell is only a warning, because one may join later. Selecting only forbidden cells is a fault. */
-  async selectorFindings(
-    selector: LabelSelector,
-    namespace: string,
-  ): Promise<{ faults: Fault[]; warnings: string[] }> {
+  async selectorFindings(selector: LabelSelector, namespace: string): Promise<Findings> {
     const field = `metadata.annotations[${Annotation.cells}]`;
-    const warn = (text: string): { faults: Fault[]; warnings: string[] } => ({
+    const warn = (text: string): Findings => ({
       faults: [],
       warnings: [`${field}: ${text}`],
     });
@@ -100,13 +98,13 @@ export class Destinations {
     const anyOpen = async (some: Destination[]): Promise<boolean> =>
       (await this.#openTo(namespace, some)).length > 0;
     try {
-      if (await anyOpen(selected(this.#cache?.values() ?? []))) return { faults: [], warnings: [] };
+      if (await anyOpen(selected(this.#cache?.values() ?? []))) return { faults: [] };
       const fresh = selected(await this.#list());
       if (fresh.length === 0) return warn('selects no cell yet, so nothing is delivered');
       const message = `selects only cells that namespace ${quoted(namespace)} may not use; select others or ask an administrator`;
-      return { faults: (await anyOpen(fresh)) ? [] : [{ type: 'Forbidden', field, message }], warnings: [] };
+      return { faults: (await anyOpen(fresh)) ? [] : [{ type: 'Forbidden', field, message }] };
     } catch (error) {
-      return { faults: [unanswered(field, 'which cells it selects', error)], warnings: [] };
+      return { faults: [unanswered(field, 'which cells it selects', error)] };
     }
   }
 

@@ -71,7 +71,7 @@ export function admissionHandler({
     else if (!kind) verdict = uncovered(request);
     else {
       const deadline = start + budgetMs(call.timeoutSeconds);
-      verdict = await judge.decide({ request, kind, enforced, deadline, cluster: () => find(request, call) });
+      verdict = await judge.decide({ request, kind, enforced, deadline }, () => find(request, call));
     }
 
     const { basis, faults } = verdict;

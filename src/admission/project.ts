@@ -19,3 +19,8 @@ export function projectCluster(
 ): ProjectCluster {
   return { client, destinations: new Destinations(config, client, options), hints: new ListHints() };
 }
+
+/** The caller or the project is not known, so no cluster may be asked. The message goes to the caller. */
+export class Unidentified extends Error {
+  override readonly name = 'Unidentified';
+}

@@ -79,19 +79,24 @@ export function parseRequest(body: unknown): AdmissionRequest {
   const { request } = value;
   if (isWrite(request) && !isRecord(request.object))
     throw new MalformedReview({ field: 'request.object', message: 'must be object' });
-  return request;
+  return request.operation === 'UPDATE' || !request.oldObject
+    ? request
+    : { ...request, oldObject: undefined };
 }
 
 export function isWrite({ operation }: AdmissionRequest): boolean {
   return operation === 'CREATE' || operation === 'UPDATE';
 }
 
-/** What was decided about one request. */
-export interface Verdict {
-  /** Why, in a word. It labels the metric, the log line and the audit annotation. */
-  basis: 'checked' | 'unchanged' | 'exempt' | 'reserved' | 'overloaded' | 'unidentified';
+export interface Findings {
   faults: Fault[];
   warnings?: string[];
+}
+
+/** What was decided about one request. */
+export interface Verdict extends Findings {
+  /** Why, in a word. It labels the metric, the log line and the audit annotation. */
+  basis: 'checked' | 'unchanged' | 'exempt' | 'reserved' | 'overloaded' | 'unidentified';
 }
 
 export type Decision = 'allowed' | 'denied' | 'warned';
@@ -120,9 +125,7 @@ export function summary(faults: readonly Fault[]): string {
 }
 
 function lines(faults: readonly Fault[], limit = MAX_CAUSES): string[] {
-  const listed = faults
-    .slice(0, limit)
-    .map(({ field, message }) => (field ? `${shown(field)}: ${message}` : message));
+  const listed = faults.slice(0, limit).map(({ field, message }) => `${shown(field)}: ${message}`);
   return faults.length > limit ? [...listed, `and ${faults.length - limit} more`] : listed;
 }
 
@@ -146,7 +149,6 @@ function statusOf({ kind: { group, kind }, name }: AdmissionRequest, { basis, fa
         details: { ...details, retryAfterSeconds: 1 },
       };
     case 'reserved':
-    case 'unidentified':
       return { status: 'Failure', code: 403, reason: 'Forbidden', message, details };
     default:
       return { status: 'Failure', code: 422, reason: 'Invalid', message, details };

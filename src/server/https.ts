@@ -3,10 +3,12 @@ import type { Server } from 'node:https';
 import { resolve } from 'node:path';
 import type { TLSSocket } from 'node:tls';
 import { type FastifyInstance, fastify } from 'fastify';
+import { TIMEOUT_SECONDS } from '../admission/registration.ts';
 import type { Config } from '../api/config/config.ts';
 import type { Pair } from '../kube/certificates.ts';
 import { messageOf } from '../kube/errors.ts';
 import { pause, type Scope } from '../runtime/scope.ts';
+import { Connections } from './connections.ts';
 import { admissionPlugin, type PluginOptions } from './plugin.ts';
 import { listen, probesPlugin } from './probes.ts';
 
@@ -15,9 +17,9 @@ export class WebhookServer {
   readonly #settings: Config['webhookServer'];
   readonly #scope: Scope;
   readonly #app: FastifyInstance;
+  readonly #connections: Connections;
   readonly #clientCAFile: string | undefined;
   #pair: Pair | undefined;
-  #draining = false;
 
   constructor(options: PluginOptions, scope: Scope, ready: () => boolean) {
     this.#settings = options.config.webhookServer;
@@ -32,10 +34,7 @@ export class WebhookServer {
       requestTimeout: 30_000,
       return503OnClosing: false,
     }) as unknown as FastifyInstance;
-    app.addHook('onSend', (_request, reply, _payload, done) => {
-      if (this.#draining) reply.header('connection', 'close');
-      done();
-    });
+    this.#connections = new Connections(app.server);
     if (clientCAName) {
       app.addHook('onRequest', ({ method, socket }, reply, done) => {
         if (method !== 'POST' || (socket as TLSSocket).authorized) done();
@@ -66,10 +65,10 @@ export class WebhookServer {
 
   /** Answers on while the Service's endpoints catch up, and asks callers to reconnect elsewhere. */
   async drain(): Promise<void> {
-    this.#draining = true;
+    this.#connections.stopKeepingAlive();
     if (this.#clientCAFile) unwatchFile(this.#clientCAFile, this.#reload);
     if (this.#app.server.listening) await pause(this.#settings.drainSeconds * 1000, this.#scope.signal);
-    await this.#app.close();
+    await Promise.all([this.#app.close(), this.#connections.closeWhenQuiet(TIMEOUT_SECONDS * 1000)]);
   }
 
   readonly #reload = (): void => {

@@ -1,6 +1,5 @@
 import type { Call } from '../admission/handler.ts';
-import { Unidentified } from '../admission/judge.ts';
-import { type ProjectCluster, projectCluster } from '../admission/project.ts';
+import { type ProjectCluster, projectCluster, Unidentified } from '../admission/project.ts';
 import type { AdmissionRequest } from '../admission/review.ts';
 import { quoted } from '../admission/text.ts';
 import { KubeClient } from '../kube/client.ts';
