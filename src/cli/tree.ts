@@ -74,7 +74,7 @@ export function footnotesOf(verdict: Verdict, events: readonly Notice[]): Branch
       ({ about, reason, message }): Branch => ({
         state: 'warning',
         name: `Event on ${about}`,
-        message: `${reason}: ${message}`,
+        message: `${reason}: ${causeOf({ reason, message })}`,
       }),
     ),
     ...(verdict.warnings ?? []).map((name): Branch => ({ state: 'warning', name })),

@@ -6,7 +6,7 @@ import { tokenOf } from '../api/sources.ts';
 import type { Counts, Workload } from '../api/workload.ts';
 import type { CellStanding, InstanceReport, WorkloadDeployment } from '../api/workload-deployment.ts';
 import { isObserved } from './input.ts';
-import { sumCounts } from './rollup.ts';
+import { desiredIn, sumCounts } from './rollup.ts';
 import {
   hasSettled,
   type Part,
@@ -88,7 +88,7 @@ function judgeCell(
   const current = report?.revision === revisionOf(snapshot.object);
   const counts = {
     ...sumCounts([report]),
-    desiredReplicas: Math.max(report?.desiredReplicas ?? 0, snapshot.object.spec.scaleSettings.minReplicas),
+    desiredReplicas: desiredIn(snapshot.object.spec, report),
   };
   if (!current) counts.updatedReplicas = 0;
   const worst = worstOf([

@@ -1,6 +1,8 @@
 import type { Config } from '../../api/config/config.ts';
 import { Label } from '../../api/keys.ts';
+import { controllerOf } from '../../api/objects.ts';
 import { namespaces } from '../../api/resources.ts';
+import { kindsOf } from '../../references/kinds.ts';
 import { type ClusterFlags, type Connection, ifReadable, withCluster } from '../cluster/connection.ts';
 import { takeInventory } from '../cluster/inventory.ts';
 import { followedReferences, visitWorkloads } from '../cluster/references.ts';
@@ -50,6 +52,9 @@ async function survey({ client, scope }: Connection, config: Config): Promise<Re
   let workloads = 0;
   const [unlisted, rbac, unchecked = []] = await Promise.all([
     visitWorkloads(client, config, scope, (object, workloadKind) => {
+      const owner = controllerOf(object);
+      // What a workload's controller made repeats that workload, and no user writes it.
+      if (owner && kindsOf(config).of(owner)) return;
       const { namespace = '', name } = object.metadata;
       workloads++;
       for (const reference of followedReferences(object, config, workloadKind))

@@ -1,5 +1,5 @@
 import type { Config } from '../../api/config/config.ts';
-import { controllerOf, type KubeObject } from '../../api/objects.ts';
+import type { KubeObject } from '../../api/objects.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { hasCode } from '../../kube/errors.ts';
 import { collect, type Reference } from '../../references/collect.ts';
@@ -17,25 +17,18 @@ export function followedReferences(
   return guardedReferences(references, object.metadata.namespace ?? '', config);
 }
 
-/**
- * Pages through the workloads that someone wrote, leaving out those that another workload's controller made.
- * Returns the plurals of the kinds that the user may not list.
- */
+/** Pages through the objects of every workload kind. Returns the plurals of those that the user may not list. */
 export async function visitWorkloads(
   client: KubeClient,
   config: Config,
   namespace: string | undefined,
   visit: (object: KubeObject, kind: WorkloadKind) => void,
 ): Promise<string[]> {
-  const table = kindsOf(config);
   const unlisted = await Promise.all(
-    (await servedKinds(client, table)).map(async ({ kind, resource }) => {
+    (await servedKinds(client, kindsOf(config))).map(async ({ kind, resource }) => {
       try {
         for await (const { items } of client.pages(resource, { namespace })) {
-          for (const item of items) {
-            const owner = controllerOf(item);
-            if (!owner || !table.of(owner)) visit(item, kind);
-          }
+          for (const item of items) visit(item, kind);
         }
       } catch (error) {
         if (hasCode(error, 403)) return [kind.plural];

@@ -48,7 +48,7 @@ export function* documentsOf({ path, text }: TextFile): Generator<Document> {
       const step = source.includes('{{')
         ? 'render the template first, or correct the YAML'
         : 'correct the YAML';
-      throw refuse(error.mark?.position ?? 0, `${error.reason.replace(/ ".*/s, '')}; ${step}`);
+      throw refuse(error.mark?.position ?? 0, `${error.reason.replace(/ ("|!<).*/s, '')}; ${step}`);
     }
     if (value === undefined || value === null) continue;
     // Few documents have findings, so positions cost a second parse rather than memory.

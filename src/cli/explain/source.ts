@@ -1,6 +1,6 @@
 import { Reason } from '../../api/conditions.ts';
 import type { Config } from '../../api/config/config.ts';
-import { controllerOf, type KubeObject } from '../../api/objects.ts';
+import { controllerOf, type KubeObject, type ReplicaSet } from '../../api/objects.ts';
 import { heldByRecord } from '../../api/records.ts';
 import { sourceResources, workloadDeployments } from '../../api/resources.ts';
 import { type SourceId, tokenOf } from '../../api/sources.ts';
@@ -37,15 +37,19 @@ export async function explainSource(
     ifReadable(reader.list(workloadDeployments, { namespace })),
     visitWorkloads(client, config, namespace, (object, kind) => {
       const reference = collect(kind, object).references.find((each) => tokenOf(each) === token);
-      if (reference) uses.push({ object: { kind: kind.kind, metadata: object.metadata }, reference });
+      if (reference && !isRetired(object, kind.kind))
+        uses.push({ object: { kind: kind.kind, metadata: object.metadata }, reference });
     }),
   ]);
   if (read && !read.object && uses.length === 0 && unlisted.length === 0)
     throw notFound({ resource, ...source });
 
   const byOwner = groupBy(deployments, ({ metadata }) => (controllerOf({ metadata }) ?? metadata).uid ?? '');
+  // A ReplicaSet or Pod gets a line of its own only when its controller has moved on.
+  const uids = new Set(uses.map(({ object }) => object.metadata.uid));
+  const topmost = uses.filter(({ object }) => !uids.has(controllerOf(object)?.uid ?? ''));
   const users = await Promise.all(
-    uses.map(async ({ object, reference }): Promise<Part> => {
+    topmost.map(async ({ object, reference }): Promise<Part> => {
       const own: WorkloadDeployment[] = byOwner.get(object.metadata.uid ?? '') ?? [];
       const use = resolvedSources(own).find(({ name }) => name === token);
       const blocker = use?.state === 'blocked' ? use : sourceBlocker(reference, read?.state);
@@ -89,4 +93,10 @@ export async function explainSource(
     users,
     warnings: warnings.filter((text) => text !== false),
   };
+}
+
+/** A ReplicaSet that is kept only for its Deployment's history. */
+function isRetired(object: KubeObject, kind: string): boolean {
+  const { spec, status } = object as ReplicaSet;
+  return kind === 'ReplicaSet' && spec?.replicas === 0 && !status?.replicas && !!controllerOf(object);
 }
