@@ -40,6 +40,10 @@ export function generatedDeployment(random: () => number, namespace: string, nam
     apiVersion: 'apps/v1',
     kind: 'Deployment',
     metadata: { namespace, name, labels },
-    spec: { replicas: 1, selector: { matchLabels: labels }, template: { metadata: { labels }, spec: { containers: [container] } } },
+    spec: {
+      replicas: 1,
+      selector: { matchLabels: labels },
+      template: { metadata: { labels }, spec: { containers: [container] } },
+    },
   };
 }

@@ -9,7 +9,9 @@ import { generatedDeployment, generatedWorkload } from './inputs.ts';
 import { row, timeOf } from './runs.ts';
 
 const objects = (random: () => number, count: number): object[] =>
-  Array.from({ length: count }, (_, index) => (index % 2 ? generatedDeployment : generatedWorkload)(random, 'shop', `app-${index}`));
+  Array.from({ length: count }, (_, index) =>
+    (index % 2 ? generatedDeployment : generatedWorkload)(random, 'shop', `app-${index}`),
+  );
 
 export async function* checkRows(random: () => number): AsyncGenerator<Row> {
   const folder = await mkdtemp(join(tmpdir(), 'refgate-bench-'));
@@ -21,12 +23,22 @@ export async function* checkRows(random: () => number): AsyncGenerator<Row> {
   try {
     for (const { count, rounds, target } of sizes) {
       const file = join(folder, `${count}.yaml`);
-      await writeFile(file, objects(random, count).map((object) => dump(object, { noRefs: true })).join('---\n'));
+      await writeFile(
+        file,
+        objects(random, count)
+          .map((object) => dump(object, { noRefs: true }))
+          .join('---\n'),
+      );
       const { check, bare } = await interleave(rounds, {
         check: () => timeOf([REFGATE, 'check', '-f', file]),
         bare: () => timeOf(['-e', '0']),
       });
-      yield row(`check, ${count === 1 ? 'one Workload' : `${count} documents`}`, check, ['node -e 0', bare], target);
+      yield row(
+        `check, ${count === 1 ? 'one Workload' : `${count} documents`}`,
+        check,
+        ['node -e 0', bare],
+        target,
+      );
     }
   } finally {
     await rm(folder, { recursive: true });
@@ -35,14 +47,24 @@ export async function* checkRows(random: () => number): AsyncGenerator<Row> {
 
 /** Beside the cost of parsing the same objects, which any caller has already paid. */
 export async function* libraryRows(random: () => number): AsyncGenerator<Row> {
-  const reader = { read: async ({ name }: { name: string }) => ({ metadata: { name, resourceVersion: '1' }, data: { value: 'eA==' } }) };
+  const reader = {
+    read: async ({ name }: { name: string }) => ({
+      metadata: { name, resourceVersion: '1' },
+      data: { value: 'eA==' },
+    }),
+  };
   for (const count of [100, 10_000]) {
     const all = objects(random, count);
     const texts = all.map((object) => JSON.stringify(object));
     const resolveAll = async (): Promise<void> => {
       const resolver = new Resolver({ reader, backend: { copies: true, sync() {} } });
       for (const [id, object] of all.entries())
-        await resolver.resolve({ id: String(id), namespace: 'shop', references: collectReferences(object), destination: { city: 'DFW' } });
+        await resolver.resolve({
+          id: String(id),
+          namespace: 'shop',
+          references: collectReferences(object),
+          destination: { city: 'DFW' },
+        });
     };
     const { parse, ...calls } = await interleave(5, {
       parse: () => timed(() => texts.map((text) => JSON.parse(text))),
@@ -50,6 +72,7 @@ export async function* libraryRows(random: () => number): AsyncGenerator<Row> {
       validateWorkload: () => timed(() => all.map((object) => validateWorkload(object))),
       'Resolver.resolve': () => timed(resolveAll),
     });
-    for (const [name, samples] of Object.entries(calls)) yield row(`${name}, ${count} workloads`, samples, ['JSON.parse', parse]);
+    for (const [name, samples] of Object.entries(calls))
+      yield row(`${name}, ${count} workloads`, samples, ['JSON.parse', parse]);
   }
 }

@@ -9,11 +9,21 @@ import { interleave, type Row, timed } from '../measure.ts';
 import { generatedDeployment, SOURCES } from './inputs.ts';
 import { node, row, timeOf } from './runs.ts';
 
-const READY = { observedGeneration: 1, replicas: 1, updatedReplicas: 1, readyReplicas: 1, availableReplicas: 1 };
+const READY = {
+  observedGeneration: 1,
+  replicas: 1,
+  updatedReplicas: 1,
+  readyReplicas: 1,
+  availableReplicas: 1,
+};
 const upTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
 
 /** On an API server with no controllers, in a namespace of `count` Deployments. */
-export async function* clusterRows(cluster: Cluster, random: () => number, count: number): AsyncGenerator<Row> {
+export async function* clusterRows(
+  cluster: Cluster,
+  random: () => number,
+  count: number,
+): AsyncGenerator<Row> {
   const { admin, kubeconfig } = cluster;
   const { namespace } = await freshNamespace(cluster);
   const limit = pLimit(16);
@@ -22,7 +32,9 @@ export async function* clusterRows(cluster: Cluster, random: () => number, count
     await admin.create(secrets, { metadata, stringData: { value: 'x' } });
     await admin.create(configMaps, { metadata, data: { value: 'x' } });
   });
-  await limit.map(upTo(count), (index) => admin.create(deployments, generatedDeployment(random, namespace, `app-${index}`)));
+  await limit.map(upTo(count), (index) =>
+    admin.create(deployments, generatedDeployment(random, namespace, `app-${index}`)),
+  );
   const where = ['--kubeconfig', kubeconfig, '-n', namespace];
   const refgate = (...args: string[]): string[] => [REFGATE, ...args, ...where];
   const plain = (...args: string[]): Promise<number> =>
@@ -51,8 +63,17 @@ export async function* clusterRows(cluster: Cluster, random: () => number, count
     // At a different point of the command's own tick each time.
     await sleep(500 + random() * 250);
     const start = performance.now();
-    writes.push(await timed(() => admin.patch(deployments, { namespace, name }, { status: READY }, { subresource: 'status' })));
+    writes.push(
+      await timed(() =>
+        admin.patch(deployments, { namespace, name }, { status: READY }, { subresource: 'status' }),
+      ),
+    );
     delays.push((await ended) - start);
   }
-  yield row(`wait, from sending the ready status to exit, among ${count}`, delays, ['the write alone', writes], { ms: 100 });
+  yield row(
+    `wait, from sending the ready status to exit, among ${count}`,
+    delays,
+    ['the write alone', writes],
+    { ms: 100 },
+  );
 }

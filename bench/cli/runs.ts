@@ -29,7 +29,12 @@ export function row(
 ): Row {
   const figure = median(samples);
   const ratio = figure / median(baseline);
-  const base = { measure, figure: ms(figure), baseline: `${name}: ${ms(median(baseline))}`, result: times(ratio) };
+  const base = {
+    measure,
+    figure: ms(figure),
+    baseline: `${name}: ${ms(median(baseline))}`,
+    result: times(ratio),
+  };
   if (!target) return { ...base, target: 'none' };
   return 'ms' in target
     ? { ...base, target: `< ${ms(target.ms)}`, met: figure < target.ms }
