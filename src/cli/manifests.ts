@@ -1,8 +1,8 @@
-import { readFile } from 'node:fs/promises';
 import type { RoleName } from '../api/config/config.ts';
 import { CELL_NAMESPACE } from '../api/keys.ts';
 import { manifestsFor, type Part } from '../install/parts.ts';
 import { readConfigFile } from './config-file.ts';
+import { readTextFile } from './documents/files.ts';
 import { UsageError } from './failure.ts';
 import { toYaml } from './yaml-output.ts';
 
@@ -34,7 +34,7 @@ export async function manifests({
     throw new UsageError(
       `a project looks for a cell's refgate in ${CELL_NAMESPACE}; remove namespace from ${path}`,
     );
-  const configText = path === undefined ? undefined : await readFile(path, 'utf8');
+  const configText = path === undefined ? undefined : (await readTextFile(path)).text;
   process.stdout.write(yamlDocuments(manifestsFor({ roles, config, configText, image }, only)));
 }
 

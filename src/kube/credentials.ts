@@ -93,10 +93,15 @@ async function identityOf(config: KubeConfig, as: string | undefined): Promise<I
   for (const [name, value] of Object.entries(options.headers ?? {}))
     headers[name.toLowerCase()] = String(value).trim();
   if (options.auth) headers.authorization = `Basic ${Buffer.from(options.auth).toString('base64')}`;
-  if (as) headers['impersonate-user'] = as;
+  if (as) headers['impersonate-user'] = headerValue(as);
   const { ca, cert, key, servername, rejectUnauthorized = true } = options;
   return {
     headers,
     tls: { ca: ca?.toString(), cert: cert?.toString(), key: key?.toString(), servername, rejectUnauthorized },
   };
+}
+
+/** The API server reads a header as UTF-8, and Node sends one byte for each character. */
+export function headerValue(text: string): string {
+  return Buffer.from(text).toString('latin1');
 }

@@ -4,7 +4,7 @@ import { dump } from 'js-yaml';
 import { serviceAccounts } from '../api/resources.ts';
 import { createAuthority, issueClient, type Pair, validFor } from '../kube/certificates.ts';
 import { KubeClient, pathOf } from '../kube/client.ts';
-import type { Credentials, Identity } from '../kube/credentials.ts';
+import { type Credentials, headerValue, type Identity } from '../kube/credentials.ts';
 import { freePort, LOOPBACK } from './ports.ts';
 
 export const VALID_DAYS = 365;
@@ -76,7 +76,7 @@ export class Cluster {
     { group, extra = {} }: { group?: string; extra?: Record<string, string> } = {},
   ): KubeClient {
     const headers: Record<string, string> = {
-      'impersonate-user': user,
+      'impersonate-user': headerValue(user),
       ...(group && { 'impersonate-group': group }),
     };
     for (const [key, value] of Object.entries(extra))

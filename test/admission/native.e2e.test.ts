@@ -439,8 +439,16 @@ describe('no lock-out', () => {
       );
     });
 
+    const restricted = edited(podSpec(['db']), {
+      'containers[0].securityContext': {
+        runAsNonRoot: true,
+        allowPrivilegeEscalation: false,
+        capabilities: { drop: ['ALL'] },
+        seccompProfile: { type: 'RuntimeDefault' },
+      },
+    });
     const pod = (client, where: string) =>
-      outcome(client.create(pods, { metadata: { ...at, namespace: where }, spec: podSpec(['db']) }, dryRun));
+      outcome(client.create(pods, { metadata: { ...at, namespace: where }, spec: restricted }, dryRun));
     for (const open of ['kube-system', 'refgate-system', network.namespace, warned.namespace])
       expect(await pod(alice, open)).toBe('admitted');
     expect(await pod(cluster().as(OPERATOR), namespace)).toBe('admitted');
