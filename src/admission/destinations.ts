@@ -4,7 +4,7 @@ import type { Config } from '../api/config/config.ts';
 import type { Fault } from '../api/faults.ts';
 import { Annotation, Label } from '../api/keys.ts';
 import { type KubeObject, valueAt } from '../api/objects.ts';
-import { cells, namespaces, resource } from '../api/resources.ts';
+import { cells, karmadaClusters, namespaces } from '../api/resources.ts';
 import { type LabelSelector, selects } from '../api/selectors.ts';
 import type { KubeClient } from '../kube/client.ts';
 import { Informer } from '../runtime/informer.ts';
@@ -22,7 +22,6 @@ export interface CityUse {
   field: string;
 }
 
-const karmadaClusters = resource<Destination>('cluster.karmada.io/v1alpha1', 'Cluster', 'clusters');
 const MAX_LISTED = 20;
 
 const cityOf = ({ metadata }: Destination): string | undefined => metadata.labels?.[Label.city];

@@ -72,6 +72,7 @@ export const Finalizer = {
 export const Gate = { pod: 'refgate.dev/referenced-data', instance: 'ReferencedData' } as const;
 
 export const CONFIG_HASH_ENV = 'CONFIG_HASH';
+export const ROSTER_FOLDER = '/etc/refgate';
 
 /** Where refgate lives on a cell. A project must find it without being told. */
 export const CELL_NAMESPACE = 'refgate-system';

@@ -61,3 +61,11 @@ export function valueAt(root: unknown, path: readonly string[]): unknown {
 export function isRecord(value: unknown): value is Record<string, unknown> {
   return typeof value === 'object' && value !== null && !Array.isArray(value);
 }
+
+/** A copy without null fields, to a depth that no schema reaches. YAML reads an empty key as null, and the API server drops it. */
+export function withoutNulls(value: unknown, depth = 32): unknown {
+  if (depth === 0 || typeof value !== 'object' || value === null) return value;
+  if (Array.isArray(value)) return value.map((element) => withoutNulls(element, depth - 1));
+  const fields = Object.entries(value).filter(([, inner]) => inner !== null && inner !== undefined);
+  return Object.fromEntries(fields.map(([key, inner]) => [key, withoutNulls(inner, depth - 1)]));
+}

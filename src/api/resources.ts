@@ -52,3 +52,9 @@ export const sourceResources: Record<SourceKind, ApiResource<SourceObject>> = {
   ConfigMap: configMaps,
   Secret: secrets,
 };
+
+export interface KarmadaCluster extends native.KubeObject {
+  status?: { conditions?: { type: string; status: string }[] };
+}
+
+export const karmadaClusters = resource<KarmadaCluster>('cluster.karmada.io/v1alpha1', 'Cluster', 'clusters');

@@ -1,6 +1,6 @@
 import type { Blocker } from '../api/conditions.ts';
-import type { ScaleSettings } from '../api/workload.ts';
 import type { WorkloadDeployment } from '../api/workload-deployment.ts';
+import { replicasFor } from '../readiness/rollup.ts';
 import type { Need } from './needs.ts';
 import type { Replicas } from './replicas/replica.ts';
 
@@ -38,9 +38,4 @@ export function externalRuntime(replicas: Replicas): Runtime {
       pristine: false,
     }),
   };
-}
-
-/** Within its bounds, the count is the autoscaler's to choose. */
-export function replicasFor({ minReplicas, maxReplicas = minReplicas }: ScaleSettings, current = 0): number {
-  return Math.max(minReplicas, Math.min(current, maxReplicas));
 }

@@ -1,3 +1,4 @@
+import { capped } from '../api/lists.ts';
 import { escapeControls, printable } from './terminal.ts';
 
 export type DataFormat = 'json' | 'yaml';
@@ -27,8 +28,6 @@ export function counted(count: number, noun: string): string {
   return `${count} ${noun}${count === 1 ? '' : 's'}`;
 }
 
-/** The first few names, and how many more there are. */
-export function abridged(names: readonly string[], shown = 3): string {
-  const more = names.length - shown;
-  return more > 1 ? `${names.slice(0, shown).join(', ')} and ${more} more` : names.join(', ');
+export function abridged(names: readonly string[]): string {
+  return capped(names, 3).join(', ');
 }

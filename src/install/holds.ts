@@ -1,7 +1,9 @@
 // What refgate leaves on other objects that would keep them waiting for it forever.
+
 import { Annotation, Finalizer, Gate } from '../api/keys.ts';
-import { controllerOf, type Job, type KubeObject, valueAt } from '../api/objects.ts';
+import { controllerOf, type KubeObject, valueAt } from '../api/objects.ts';
 import { instances, jobs, workloadDeployments } from '../api/resources.ts';
+import { isFinished } from '../readiness/job.ts';
 
 /** Where a kind keeps its scheduling gates. */
 export interface GateSite {
@@ -57,10 +59,7 @@ function isReplica({ kind }: KubeObject): boolean {
 
 /** Whether a gate here would hold a Pod, now or later. */
 function gatesMatter(object: KubeObject): boolean {
-  if (object.kind === jobs.kind) {
-    const conditions = (object as Job).status?.conditions ?? [];
-    return !conditions.some(({ type, status }) => status === 'True' && ['Complete', 'Failed'].includes(type));
-  }
+  if (object.kind === jobs.kind) return !isFinished(object);
   // A Deployment's ReplicaSet, say, is replaced once the Deployment's own template is free.
   const owner = controllerOf(object);
   return isReplica(object) || !owner || owner.kind === workloadDeployments.kind;

@@ -16,7 +16,7 @@ function isRemoteCell(roles: readonly RoleName[]): boolean {
   return roles.includes('cell') && !roles.includes('project');
 }
 
-export function namespaceManifest({ namespace }: Config): Manifest {
+function namespaceManifest({ namespace }: Config): Manifest {
   return {
     apiVersion: 'v1',
     kind: 'Namespace',

@@ -95,7 +95,7 @@ async function sweep(
   refused: Set<string>,
   { dryRun, onChange }: UninstallOptions,
 ): Promise<number> {
-  const { kind } = collection;
+  const { apiVersion, kind } = collection;
   const free = async (
     { metadata: { namespace, name, uid = '' } }: KubeObject,
     { patch, removes }: Release,
@@ -118,7 +118,7 @@ async function sweep(
   try {
     for await (const { items } of client.pages(collection, { metadataOnly: !site, fieldSelector })) {
       await limit.map(items, async (object) => {
-        const release = releaseOf({ ...object, kind }, site);
+        const release = releaseOf({ ...object, apiVersion, kind }, site);
         if (!release || refused.has(object.metadata.uid ?? '')) return;
         found++;
         await free(object, release);

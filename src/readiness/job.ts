@@ -1,5 +1,5 @@
 import { findCondition } from '../api/conditions.ts';
-import type { Job } from '../api/objects.ts';
+import type { Job, KubeObject } from '../api/objects.ts';
 import { podParts } from './pod.ts';
 import {
   blocked,
@@ -33,4 +33,10 @@ export function judgeJob(snapshot: Snapshot<Job>): Verdict {
     ? progressing('Running', counts)
     : progressing('Pending', 'not yet started');
   return { ...(obstacleAmong(parts) ?? underway), ...details };
+}
+
+/** Whether it is a Job that will make no more Pods. */
+export function isFinished(object: KubeObject): boolean {
+  const status = object.apiVersion === 'batch/v1' ? (object as Job).status : undefined;
+  return ['Complete', 'Failed'].some((type) => findCondition(status, type)?.status === 'True');
 }

@@ -1,14 +1,14 @@
 import { type Blocker, ConditionType, type Finding, Reason, worstOf } from '../api/conditions.ts';
-import type { Counts } from '../api/workload.ts';
+import type { Counts, ScaleSettings } from '../api/workload.ts';
 import type { CellReport, WorkloadDeployment } from '../api/workload-deployment.ts';
 
-/** A cell's autoscaler has a say, but only within the range that the spec allows. */
-export function desiredIn(
-  { scaleSettings }: WorkloadDeployment['spec'],
-  report: CellReport | undefined,
-): number {
-  const { minReplicas, maxReplicas = minReplicas } = scaleSettings;
-  return Math.max(minReplicas, Math.min(report?.desiredReplicas ?? minReplicas, maxReplicas));
+/** Within its bounds, the count is the autoscaler's to choose. */
+export function replicasFor({ minReplicas, maxReplicas = minReplicas }: ScaleSettings, current = 0): number {
+  return Math.max(minReplicas, Math.min(current, maxReplicas));
+}
+
+export function desiredIn(spec: WorkloadDeployment['spec'], report: CellReport | undefined): number {
+  return replicasFor(spec.scaleSettings, report?.desiredReplicas);
 }
 
 export function sumCounts(parts: Iterable<Counts | undefined>): Required<Counts> {

@@ -1,4 +1,5 @@
 import { type Blocker, Reason, worstOf } from '../api/conditions.ts';
+import { capped } from '../api/lists.ts';
 import type { Reference } from '../references/collect.ts';
 import type { Present, Reading } from './reading.ts';
 
@@ -44,7 +45,7 @@ export function judge(
   const messages = blockers.filter(({ reason }) => reason === worst?.reason).map(({ message }) => message);
   return {
     outcomes,
-    blocker: worst && { reason: worst.reason, message: listed(messages, '. ') },
+    blocker: worst && { reason: worst.reason, message: capped(messages, MAX_LISTED).join('. ') },
     settled: blockers.every(({ reason }) => reason !== Reason.resolving),
   };
 }
@@ -94,17 +95,12 @@ function judgeOne(
     (key) => !Object.hasOwn(data, key) && !Object.hasOwn(binaryData, key),
   );
   if (missing.length === 0) return { reference, source: reading };
-  const keys = listed(
+  const keys = capped(
     missing.map((key) => JSON.stringify(key)),
-    ', ',
-  );
+    MAX_LISTED,
+  ).join(', ');
   return {
     ...blocked(Reason.sourceKeyNotFound, `has no key ${keys}; add it or correct the reference`, false),
     source: reading,
   };
-}
-
-function listed(items: string[], separator: string): string {
-  const more = items.length > MAX_LISTED ? [`and ${items.length - MAX_LISTED} more`] : [];
-  return [...items.slice(0, MAX_LISTED), ...more].join(separator);
 }

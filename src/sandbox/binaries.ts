@@ -5,7 +5,7 @@ import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
 import { promisify } from 'node:util';
 
-const KUBERNETES = '1.34';
+export const KUBERNETES = '1.34';
 
 /** Programs, and the conda-forge packages that hold them. */
 export interface Toolset<Program extends string> {
@@ -19,12 +19,6 @@ export const SERVERS = {
   name: `kubernetes-${KUBERNETES}`,
   programs: ['etcd', 'kube-apiserver', 'kube-controller-manager', 'kube-scheduler'],
   packages: [`kubernetes-server=${KUBERNETES}`, 'etcd'],
-} as const;
-
-export const KUBECTL = {
-  name: `kubectl-${KUBERNETES}`,
-  programs: ['kubectl'],
-  packages: [`kubernetes-client=${KUBERNETES}`],
 } as const;
 
 export type Binaries = Record<(typeof SERVERS.programs)[number], string>;

@@ -142,8 +142,18 @@ describe.concurrent('no way round it', () => {
     };
     const spec = fill({ $ref: 'io.k8s.api.core.v1.PodSpec' }, 'spec');
     const visited = collect(kindNamed('Pod'), { spec }).references.map(({ name }) => name);
-    const namesNoSource = /(KeyRef\.key|items\[0\]\.(key|path)|envFrom\[0\]\.prefix|cephfs\.secretFile)$/;
-    expect(candidates.filter((path) => !namesNoSource.test(path)).sort()).toEqual(visited.sort());
+    // These mention sources, but name a key, a file, a policy or an image.
+    const knowinglySkipped = [
+      'KeyRef.key',
+      'items[0].key',
+      'items[0].path',
+      'envFrom[0].prefix',
+      'cephfs.secretFile',
+      'securityContext.fsGroupChangePolicy',
+      'volumes[0].image.reference',
+    ];
+    const sites = candidates.filter((path) => !knowinglySkipped.some((end) => path.endsWith(end)));
+    expect(sites.sort()).toEqual(visited.sort());
     expect(visited.sort()).toEqual(SITES.map(({ path }) => `spec.${path}`).sort());
   });
 

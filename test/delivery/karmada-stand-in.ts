@@ -4,15 +4,16 @@ import { sameJson } from '../../src/api/canonical.ts';
 import { Label } from '../../src/api/keys.ts';
 import { type KubeObject, keyOf } from '../../src/api/objects.ts';
 import { expectedRecord, resolvedRecord } from '../../src/api/records.ts';
-import { configMaps, resource, secrets, workloadDeployments } from '../../src/api/resources.ts';
+import {
+  configMaps,
+  karmadaClusters,
+  resource,
+  secrets,
+  workloadDeployments,
+} from '../../src/api/resources.ts';
 import { revisionOf } from '../../src/api/revision.ts';
 import { selects } from '../../src/api/selectors.ts';
-import {
-  clusters,
-  POLICY_NAME,
-  propagationPolicies,
-  resourceBindings,
-} from '../../src/delivery/karmada/resources.ts';
+import { POLICY_NAME, propagationPolicies, resourceBindings } from '../../src/delivery/karmada/resources.ts';
 import type { KubeClient } from '../../src/kube/client.ts';
 import { pause } from '../../src/runtime/scope.ts';
 import { eventually } from '../support/eventually.ts';
@@ -48,7 +49,10 @@ export async function installSchemas(hub: KubeClient): Promise<void> {
   for (const city of ['DFW', 'IAD']) {
     const status = { conditions: [{ type: 'Ready', status: 'True' }] };
     await eventually(() =>
-      hub.apply(clusters, { metadata: { name: city.toLowerCase(), labels: { [Label.city]: city } }, status }),
+      hub.apply(karmadaClusters, {
+        metadata: { name: city.toLowerCase(), labels: { [Label.city]: city } },
+        status,
+      }),
     );
   }
 }
@@ -67,7 +71,7 @@ export async function runStandIn(hub: KubeClient, signal: AbortSignal): Promise<
 async function bindAll(hub: KubeClient): Promise<void> {
   const ours = { labelSelector: Label.project };
   const [members, policies, deployments, bindings, ...sources] = await Promise.all([
-    hub.list(clusters),
+    hub.list(karmadaClusters),
     hub.list(propagationPolicies),
     hub.list(workloadDeployments),
     hub.list(resourceBindings),

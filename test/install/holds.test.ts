@@ -62,6 +62,7 @@ test.each([
   [
     'a template that makes no more Pods',
     {
+      apiVersion: 'batch/v1',
       kind: 'Job',
       metadata,
       spec: { template: { spec: gates } },

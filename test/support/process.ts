@@ -2,9 +2,15 @@ import { execFileSync, spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { join } from 'node:path';
 import { packageRoot } from '../../src/api/version.ts';
-import { findBinaries, KUBECTL } from '../../src/sandbox/binaries.ts';
+import { findBinaries, KUBERNETES } from '../../src/sandbox/binaries.ts';
 
 export const REFGATE = join(packageRoot(), 'dist/bin/refgate.cjs');
+
+const KUBECTL = {
+  name: `kubectl-${KUBERNETES}`,
+  programs: ['kubectl'],
+  packages: [`kubernetes-client=${KUBERNETES}`],
+} as const;
 
 /** Starts a program in the repository's root. `output` grows as it writes. */
 export function launch(command: string, args: string[], input = '') {

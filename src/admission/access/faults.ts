@@ -7,6 +7,7 @@ import type { KubeClient } from '../../kube/client.ts';
 import { messageOf } from '../../kube/errors.ts';
 import type { Reference } from '../../references/collect.ts';
 import type { WorkloadKind } from '../../references/kinds.ts';
+import { servedResource } from '../../references/served.ts';
 import { type Inspection, inspect, kindOf, textAt } from '../rules/validate.ts';
 import { quoted, shown } from '../text.ts';
 import { type Author, type Refusal, refusalOf, type TimeLeft } from './author.ts';
@@ -127,9 +128,9 @@ async function borrowedFaults(
   }
   const name = textAt(pointer, ['name']);
   const lender = `${kind.kind} ${quoted(name)}`;
-  const apiVersion = [kind.group, kind.version].filter(Boolean).join('/');
   try {
-    const lent = await client.get({ ...kind, apiVersion }, { namespace, name }, { timeoutMs: timeLeft?.() });
+    const served = await servedResource(client, kind);
+    const lent = served && (await client.get(served, { namespace, name }, { timeoutMs: timeLeft?.() }));
     const { references, faults } = inspect(kind, lent, namespace, config);
     return [
       ...faults.filter(({ type }) => type === 'TooMany'),

@@ -1,12 +1,10 @@
 // What a Workload's opt-ins ask of the rest of it.
-import { Annotation, CONFIG_HASH_ENV, MAX_ROSTER_MEMBERS } from '../../api/keys.ts';
+import { Annotation, CONFIG_HASH_ENV, MAX_ROSTER_MEMBERS, ROSTER_FOLDER } from '../../api/keys.ts';
 import { optedIn } from '../../api/objects.ts';
 import type { ScaleSettings, Workload } from '../../api/workload.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
 import type { Field } from './field.ts';
 import { cleanPath } from './volumes.ts';
-
-const ROSTER_FOLDER = '/etc/refgate';
 
 export function checkOptIns(object: Workload | WorkloadDeployment, root: Field): void {
   const roster = optedIn(object, Annotation.roster);

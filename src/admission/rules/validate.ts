@@ -2,7 +2,7 @@
 import type { Config } from '../../api/config/config.ts';
 import type { Fault } from '../../api/faults.ts';
 import { MAX_REFERENCES } from '../../api/keys.ts';
-import { valueAt } from '../../api/objects.ts';
+import { valueAt, withoutNulls } from '../../api/objects.ts';
 import { type Checked, validator } from '../../api/validator.ts';
 import { type Workload, WorkloadSchema } from '../../api/workload.ts';
 import { type WorkloadDeployment, WorkloadDeploymentSchema } from '../../api/workload-deployment.ts';
@@ -26,8 +26,6 @@ export interface Inspection {
 
 const workloadSchema = validator(WorkloadSchema);
 const deploymentSchema = validator(WorkloadDeploymentSchema);
-/** Deeper than any field of the schemas. */
-const MAX_DEPTH = 32;
 
 /** The faults that the webhook would find in any JSON without asking a cluster. A kind that it does not cover has none. */
 export function validateWorkload(object: unknown, config: Config): Fault[] {
@@ -70,7 +68,7 @@ function checkSchema(kind: WorkloadKind, object: unknown): Omit<Inspection, 'ref
     kind.kind === 'Workload' ? workloadSchema : deploymentSchema;
   const { value } = check(object);
   if (value) return { typed: value, faults: [] };
-  const pruned = withoutNulls(object, MAX_DEPTH);
+  const pruned = withoutNulls(object);
   const { faults = [] } = check(pruned);
   // An unknown field or choice leaves the known ones usable, so their faults can be listed too.
   // But `placements` is what tells the two kinds apart.
@@ -78,14 +76,6 @@ function checkSchema(kind: WorkloadKind, object: unknown): Omit<Inspection, 'ref
     ({ type, field }) => type === 'NotSupported' || (type === 'Forbidden' && field !== 'spec.placements'),
   );
   return { typed: usable ? (pruned as Workload | WorkloadDeployment) : undefined, faults };
-}
-
-/** YAML reads a key with nothing under it as null, and the API server drops such keys. */
-function withoutNulls(value: unknown, depth: number): unknown {
-  if (depth === 0 || typeof value !== 'object' || value === null) return value;
-  if (Array.isArray(value)) return value.map((element) => withoutNulls(element, depth - 1));
-  const fields = Object.entries(value).filter(([, inner]) => inner !== null);
-  return Object.fromEntries(fields.map(([key, inner]) => [key, withoutNulls(inner, depth - 1)]));
 }
 
 function checkOwnKind(object: Workload | WorkloadDeployment, root: Field, { catalog }: Config): void {

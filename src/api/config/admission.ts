@@ -7,7 +7,7 @@ const Name = Type.String({ minLength: 1 });
 
 export const PRESETS = ['argo-rollouts', 'knative', 'openkruise', 'keda'] as const;
 
-export const TrustedSourcesSchema = Type.Array(
+const TrustedSourcesSchema = Type.Array(
   Struct({
     kind: OneOf(SOURCE_KINDS),
     name: Name,

@@ -1,6 +1,7 @@
 import * as Type from 'typebox';
 import type { Fault } from '../faults.ts';
 import { CELL_NAMESPACE } from '../keys.ts';
+import { withoutNulls } from '../objects.ts';
 import { OneOf, Struct } from '../schema.ts';
 import { type Checked, validator } from '../validator.ts';
 import { admissionKeys } from './admission.ts';
@@ -47,8 +48,7 @@ const check = validator(ConfigSchema, { useDefaults: true });
 
 /** Checks parsed settings and fills in the defaults. */
 export function checkConfig(settings: unknown): Checked<Config> {
-  // YAML reads a key with nothing under it as null.
-  const checked = check(JSON.parse(JSON.stringify(settings ?? {}), (_key, value) => value ?? undefined));
+  const checked = check(withoutNulls(settings ?? {}));
   const faults = checked.faults ?? missingCompanionKeys(checked.value);
   return faults.length > 0 ? { faults } : checked;
 }

@@ -1,4 +1,5 @@
 // The gate's one decision, for Pods and Instances alike: `demandOf` says what to await, `judge` whether it is there.
+
 import type { CellSettings } from '../../api/cell-config.ts';
 import {
   type Condition,
@@ -7,6 +8,7 @@ import {
   Reason,
   TERMINAL_REASONS,
 } from '../../api/conditions.ts';
+import { capped } from '../../api/lists.ts';
 import { errorRecord, expectedRecord, resolvedRecord } from '../../api/records.ts';
 import { currentResolution, revisionOf } from '../../api/revision.ts';
 import { tokenOf } from '../../api/sources.ts';
@@ -93,8 +95,7 @@ export function judge(
       verdict: { status: 'True', reason: Reason.ready, message: 'all referenced data is present' },
       present,
     };
-  const more = lacks.length > MAX_LISTED ? ` and ${lacks.length - MAX_LISTED} more` : '';
-  const message = `waiting for ${lacks.slice(0, MAX_LISTED).join(', ')}${more}`;
+  const message = `waiting for ${capped(lacks, MAX_LISTED).join(', ')}`;
   return { verdict: { status: 'False', reason: Reason.awaitingPropagation, message }, present };
 }
 

@@ -15,7 +15,7 @@ import {
 import type { Roster } from '../../api/records.ts';
 import { resource, workloadDeployments } from '../../api/resources.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
-import { replicasFor } from '../runtime.ts';
+import { replicasFor } from '../../readiness/rollup.ts';
 import { diskTypeOf, labelsOf, podTemplateOf, rosterNameOf } from './pod-template.ts';
 
 export type Autoscaler = Native<k8s.V2HorizontalPodAutoscaler>;

@@ -1,7 +1,7 @@
 import type { CellSettings } from '../../api/cell-config.ts';
 import type { RunnerSettings } from '../../api/config/cell.ts';
 import type { Container, Disk, InstanceSpec } from '../../api/instance.ts';
-import { Annotation, CONFIG_HASH_ENV, Gate, Label } from '../../api/keys.ts';
+import { Annotation, CONFIG_HASH_ENV, Gate, Label, ROSTER_FOLDER } from '../../api/keys.ts';
 import { labelValue } from '../../api/names.ts';
 import { optedIn, type PodSpec, type StatefulSet } from '../../api/objects.ts';
 import { resolvedRecord } from '../../api/records.ts';
@@ -13,7 +13,7 @@ type PodTemplate = NonNullable<StatefulSet['spec']>['template'];
 type PodContainer = PodSpec['containers'][number];
 
 /** A whole folder, because the kubelet never refreshes a file that is mounted by `subPath`. */
-export const ROSTER_MOUNT = { name: 'refgate-roster', mountPath: '/etc/refgate', readOnly: true } as const;
+export const ROSTER_MOUNT = { name: 'refgate-roster', mountPath: ROSTER_FOLDER, readOnly: true } as const;
 
 export function rosterNameOf({ metadata }: WorkloadDeployment): string {
   return `refgate-roster-${metadata.name}`;

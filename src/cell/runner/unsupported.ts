@@ -1,4 +1,5 @@
 // What the runner refuses. Whatever passes here must be carried over in full by the other files of this folder.
+
 import { type Blocker, Reason } from '../../api/conditions.ts';
 import type { RunnerSettings } from '../../api/config/cell.ts';
 import type { Disk, InstanceSpec } from '../../api/instance.ts';
@@ -9,6 +10,7 @@ import {
   MAX_DEPLOYMENT_NAME,
   REFGATE_GROUP,
 } from '../../api/keys.ts';
+import { capped } from '../../api/lists.ts';
 import { optedIn } from '../../api/objects.ts';
 import { resolvedRecord } from '../../api/records.ts';
 import type { ScaleSettings } from '../../api/workload.ts';
@@ -34,8 +36,7 @@ export function unsupportedIn(deployment: WorkloadDeployment, settings: RunnerSe
     ...scaling(deployment.spec.scaleSettings),
   ].map(([field, why]) => `${field}: ${why}`);
   if (refusals.length === 0) return undefined;
-  const more = refusals.length > MAX_LISTED ? `; and ${refusals.length - MAX_LISTED} more` : '';
-  return { reason: Reason.unsupported, message: refusals.slice(0, MAX_LISTED).join('; ') + more };
+  return { reason: Reason.unsupported, message: capped(refusals, MAX_LISTED).join('; ') };
 }
 
 function offer(names: readonly string[]): string {

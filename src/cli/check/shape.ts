@@ -2,7 +2,7 @@
 import { textAt } from '../../admission/rules/validate.ts';
 import { CUSTOM_KINDS } from '../../api/crds.ts';
 import type { Fault } from '../../api/faults.ts';
-import { isRecord } from '../../api/objects.ts';
+import { isRecord, withoutNulls } from '../../api/objects.ts';
 import { UNKNOWN_FIELD, validator } from '../../api/validator.ts';
 
 const groupOf = (apiVersion: string): string | undefined => apiVersion.split('/')[0];
@@ -40,9 +40,7 @@ export function shapeFaults(object: Record<string, unknown>, covered: boolean): 
   if (untyped.length === 1 && object.spec) return untyped.map(required);
   const own = ownKindOf(object);
   if (!own) return [];
-  const faults = covered
-    ? []
-    : (own.check(JSON.parse(JSON.stringify(object), (_key, value) => value ?? undefined)).faults ?? []);
+  const faults = covered ? [] : (own.check(withoutNulls(object)).faults ?? []);
   if (object.apiVersion !== own.apiVersion)
     faults.push({
       type: 'NotSupported',

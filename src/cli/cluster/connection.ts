@@ -1,9 +1,9 @@
 import type { ApiResource } from '../../api/resources.ts';
 import { type ClientOptions, KubeClient } from '../../kube/client.ts';
 import { type CredentialsChoice, loadCredentials } from '../../kube/credentials.ts';
-import { discover } from '../../kube/discovery.ts';
 import { hasCode } from '../../kube/errors.ts';
 import type { KindTable, WorkloadKind } from '../../references/kinds.ts';
+import { servedResource } from '../../references/served.ts';
 
 /** kubectl's flags. */
 export interface ClusterFlags extends CredentialsChoice {
@@ -51,10 +51,7 @@ export async function servedKinds(
 ): Promise<{ kind: WorkloadKind; resource: ApiResource }[]> {
   const served = await Promise.all(
     table.all.map(async (kind) => {
-      const apiVersion = kind.group ? `${kind.group}/${kind.version}` : 'v1';
-      const resource = kind.version
-        ? { apiVersion, kind: kind.kind, plural: kind.plural }
-        : await discover<never>(client, kind);
+      const resource = await servedResource(client, kind);
       return resource ? [{ kind, resource }] : [];
     }),
   );

@@ -1,7 +1,7 @@
 import { canonicalJson } from '../../api/canonical.ts';
 import { type Blocker, findCondition, Reason, worstOf } from '../../api/conditions.ts';
 import { Label } from '../../api/keys.ts';
-import { workloadDeployments } from '../../api/resources.ts';
+import { type KarmadaCluster, karmadaClusters, workloadDeployments } from '../../api/resources.ts';
 import { tokenOf } from '../../api/sources.ts';
 import { KubeClient } from '../../kube/client.ts';
 import type { Credentials } from '../../kube/credentials.ts';
@@ -14,7 +14,7 @@ import { probe } from '../probe.ts';
 import type { ProjectView } from '../project-view.ts';
 import { RemoteFleet } from '../remote-fleet.ts';
 import { Bindings } from './bindings.ts';
-import { type Cluster, clusters, type MemberStatus, type ResourceBinding } from './resources.ts';
+import type { MemberStatus, ResourceBinding } from './resources.ts';
 import { Routes } from './routes.ts';
 
 const HUB = 'hub';
@@ -23,7 +23,7 @@ const HUB = 'hub';
 export class KarmadaFleet extends RemoteFleet {
   readonly #credentials: Credentials;
   readonly #outlet: Outlet;
-  readonly #clusters: Informer<Cluster>;
+  readonly #clusters: Informer<KarmadaCluster>;
   readonly #bindings: Bindings;
   readonly #routes: Routes;
   #synced = false;
@@ -43,7 +43,7 @@ export class KarmadaFleet extends RemoteFleet {
       runsPods: false,
       serves: (destination) => 'city' in destination,
     });
-    this.#clusters = new Informer<Cluster>(client, clusters, scope, {
+    this.#clusters = new Informer<KarmadaCluster>(client, karmadaClusters, scope, {
       transform: ({ metadata, status }) => ({ metadata, status: { conditions: status?.conditions } }),
     });
     this.#bindings = new Bindings(remote, this.#outlet);
@@ -140,7 +140,7 @@ export class KarmadaFleet extends RemoteFleet {
     return [];
   }
 
-  #members(destination: Destination): Cluster[] {
+  #members(destination: Destination): KarmadaCluster[] {
     return [...this.#clusters.values()]
       .filter(
         ({ metadata }) =>
@@ -163,11 +163,11 @@ export class KarmadaFleet extends RemoteFleet {
   }
 }
 
-function isReady(cluster: Cluster): boolean {
+function isReady(cluster: KarmadaCluster): boolean {
   return findCondition(cluster.status, 'Ready')?.status === 'True';
 }
 
-function placementOf(cluster: Cluster | undefined): string {
+function placementOf(cluster: KarmadaCluster | undefined): string {
   return canonicalJson(
     cluster && [cluster.metadata.labels?.[Label.city], cluster.metadata.deletionTimestamp, isReady(cluster)],
   );

@@ -4,10 +4,6 @@ import { resource } from '../../api/resources.ts';
 import type { LabelSelector } from '../../api/selectors.ts';
 import type { CellReport } from '../../api/workload-deployment.ts';
 
-export interface Cluster extends KubeObject {
-  status?: { conditions?: { type: string; status: string }[] };
-}
-
 export interface PropagationPolicy extends KubeObject {
   spec: {
     resourceSelectors: { apiVersion: string; kind: string; name?: string; labelSelector?: LabelSelector }[];
@@ -29,7 +25,6 @@ export interface ResourceBinding extends KubeObject {
   status?: { aggregatedStatus?: MemberStatus[] };
 }
 
-export const clusters = resource<Cluster>('cluster.karmada.io/v1alpha1', 'Cluster', 'clusters');
 export const propagationPolicies = resource<PropagationPolicy>(
   'policy.karmada.io/v1alpha1',
   'PropagationPolicy',

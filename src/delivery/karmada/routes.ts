@@ -2,7 +2,7 @@ import { cellConfigName } from '../../api/cell-config.ts';
 import { type Blocker, Reason } from '../../api/conditions.ts';
 import { CELL_NAMESPACE, Label } from '../../api/keys.ts';
 import { type ConfigMap, keyOf } from '../../api/objects.ts';
-import { configMaps } from '../../api/resources.ts';
+import { configMaps, type KarmadaCluster } from '../../api/resources.ts';
 import type { Informer } from '../../runtime/informer.ts';
 import { Mirror, type Remote, type Step } from '../outlet/mirror.ts';
 import type { Outlet } from '../outlet/outlet.ts';
@@ -10,13 +10,13 @@ import type { ProjectView } from '../project-view.ts';
 import { planConfig } from '../published-config.ts';
 import type { Bindings } from './bindings.ts';
 import { cityOf, cityPolicy, cityPolicyName, configPolicy, planPolicy } from './policy.ts';
-import { type Cluster, POLICY_NAME, type PropagationPolicy, propagationPolicies } from './resources.ts';
+import { POLICY_NAME, type PropagationPolicy, propagationPolicies } from './resources.ts';
 
 export interface Hub {
   readonly remote: Remote;
   readonly view: ProjectView;
   readonly outlet: Outlet;
-  readonly clusters: Informer<Cluster>;
+  readonly clusters: Informer<KarmadaCluster>;
   readonly bindings: Bindings;
   notify(consumer: undefined): void;
 }
@@ -93,7 +93,7 @@ export class Routes {
     };
   }
 
-  #member(key: string): Cluster | undefined {
+  #member(key: string): KarmadaCluster | undefined {
     return this.#hub.clusters.get(`/${key.slice(`${CELL_NAMESPACE}/${this.#prefix}`.length)}`);
   }
 

@@ -14,7 +14,7 @@ import type { Consumer } from '../../resolver/resolver.ts';
 
 export const DEPLOYMENT_FINALIZERS = [Finalizer.federator, Finalizer.referencedData];
 
-export function referencesOf({ template }: WorkloadDeployment['spec']): Reference[] {
+function referencesOf({ template }: WorkloadDeployment['spec']): Reference[] {
   return collect({ shape: 'instance', specPath: ['spec'] }, template).references;
 }
 

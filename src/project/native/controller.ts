@@ -4,6 +4,7 @@ import { type KubeObject, keyOf, optedIn } from '../../api/objects.ts';
 import type { ApiResource } from '../../api/resources.ts';
 import type { SourceId, SourceName } from '../../api/sources.ts';
 import { hasLanded, type Order } from '../../delivery/fleet.ts';
+import { isFinished } from '../../readiness/job.ts';
 import type { WorkloadKind } from '../../references/kinds.ts';
 import type { Consumer } from '../../resolver/resolver.ts';
 import { type Happening, recordEvent } from '../../runtime/events.ts';
@@ -14,7 +15,7 @@ import { type Collaborators, STATUS_DELAY_MS } from '../collaborators.ts';
 import { hasMovedOnHere } from './moved-on.ts';
 import { deliveryOutcome } from './outcome.ts';
 import { Roller } from './roller.ts';
-import { asksForAnything, consumerId, isFinished, type Subject, subjectOf } from './subject.ts';
+import { asksForAnything, consumerId, type Subject, subjectOf } from './subject.ts';
 
 interface Memory {
   /** The spec and annotations that were last resolved. */

@@ -1,7 +1,6 @@
-import { resource } from '../../api/resources.ts';
-import { discover } from '../../kube/discovery.ts';
 import { messageOf } from '../../kube/errors.ts';
-import { KindTable, type WorkloadKind } from '../../references/kinds.ts';
+import { kindsOf, type WorkloadKind } from '../../references/kinds.ts';
+import { servedResource } from '../../references/served.ts';
 import { pause } from '../../runtime/scope.ts';
 import type { Collaborators } from '../collaborators.ts';
 import { NativeController } from './controller.ts';
@@ -15,9 +14,7 @@ const DISCOVERY_INTERVAL_MS = 10_000;
 export async function claimNativeKinds(collaborators: Collaborators): Promise<() => void> {
   const { client, config, scope } = collaborators.view;
   const open = async (kind: WorkloadKind): Promise<NativeController | undefined> => {
-    const served = kind.version
-      ? resource(`${kind.group}/${kind.version}`, kind.kind, kind.plural)
-      : await discover<never>(client, kind);
+    const served = await servedResource(client, kind);
     const controller = served && new NativeController(collaborators, kind, served);
     await controller?.claimAll();
     return controller;
@@ -32,7 +29,7 @@ export async function claimNativeKinds(collaborators: Collaborators): Promise<()
       if (controller) return controller.start();
     }
   };
-  const kinds = new KindTable(config).all.filter(({ delivery }) => delivery === 'data');
+  const kinds = kindsOf(config).all.filter(({ delivery }) => delivery === 'data');
   const opened = await Promise.all(kinds.map(async (kind) => ({ kind, controller: await open(kind) })));
   return () => {
     for (const { kind, controller } of opened) {

@@ -5,8 +5,8 @@ import type { SourceId } from '../../api/sources.ts';
 import { podsUsing, UNFINISHED, uses } from '../../delivery/pods.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isRolledOut } from '../../readiness/input.ts';
+import { isFinished } from '../../readiness/job.ts';
 import type { WorkloadKind } from '../../references/kinds.ts';
-import { isFinished } from './subject.ts';
 
 /**
  * Whether a native workload provably has no use left for a source in the project, by reads that pass every cache.

@@ -1,7 +1,8 @@
+import { skippedNamespaces } from '../../admission/exemptions.ts';
 import { type Blocker, Reason } from '../../api/conditions.ts';
 import type { Config } from '../../api/config/config.ts';
 import { Annotation, Label, MAX_REFERENCES } from '../../api/keys.ts';
-import type { Job, KubeObject, Namespace } from '../../api/objects.ts';
+import type { KubeObject, Namespace } from '../../api/objects.ts';
 import { parseSelector } from '../../api/selectors.ts';
 import { collect } from '../../references/collect.ts';
 import type { WorkloadKind } from '../../references/kinds.ts';
@@ -24,14 +25,6 @@ export function asksForAnything({ metadata }: KubeObject): boolean {
 /** `shop/Deployment.apps/web`. A WorkloadDeployment's id has no middle part. */
 export function consumerId({ kind, group }: WorkloadKind, { metadata }: KubeObject): string {
   return `${metadata.namespace}/${kind}.${group}/${metadata.name}`;
-}
-
-export function isFinished(object: KubeObject): boolean {
-  const conditions = object.apiVersion === 'batch/v1' ? (object as Job).status?.conditions : undefined;
-  return (
-    conditions?.some(({ type, status }) => status === 'True' && (type === 'Complete' || type === 'Failed')) ??
-    false
-  );
 }
 
 export function subjectOf(
@@ -67,7 +60,7 @@ function destinationOf(
       ),
     };
   }
-  if (metadata.namespace === 'kube-system' || metadata.namespace === config.namespace) {
+  if (skippedNamespaces(config).includes(namespace.metadata.name)) {
     return { refusal: unsupported(`admission skips namespace "${metadata.namespace}"; move the workload`) };
   }
   const mode = namespace.metadata.labels?.[Label.mode] ?? 'enforce';

@@ -193,5 +193,5 @@ test('it opens exactly when every companion is present, new enough and complete'
 
 test('a long list of missing companions is cut short', () => {
   const awaited = Array.from({ length: 256 }, (_, index) => ({ token: `Secret/s${index}`, keys: [] }));
-  expect(judge(awaited, []).verdict.message).toMatch(/^waiting for Secret\/s0, .*Secret\/s19 and 236 more$/);
+  expect(judge(awaited, []).verdict.message).toMatch(/^waiting for Secret\/s0, .*Secret\/s19, and 236 more$/);
 });
