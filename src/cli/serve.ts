@@ -1,11 +1,11 @@
 import { randomBytes } from 'node:crypto';
 import { hostname } from 'node:os';
-import { pino } from 'pino';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { type Config, checkConfig, type RoleName } from '../api/config/config.ts';
 import { version } from '../api/version.ts';
 import { loadCredentials } from '../kube/credentials.ts';
 import type { KubeconfigChoice } from '../kube/kubeconfig.ts';
+import { processLog } from '../runtime/log.ts';
 import type { Role, RoleContext } from '../runtime/role.ts';
 import { childScope } from '../runtime/scope.ts';
 import { serveProbes } from '../server/probes.ts';
@@ -39,12 +39,7 @@ export async function serve(options: ServeOptions): Promise<void> {
   const config = withProbesAt(await readConfigFile(options.config), options.metricsBindAddress);
   const credentials = await loadCredentials(options);
   const replica = process.env.POD_NAME || `${hostname()}-${randomBytes(4).toString('hex')}`;
-  const log = pino({
-    level: config.logLevel,
-    base: { replica },
-    timestamp: pino.stdTimeFunctions.isoTime,
-    formatters: { level: (level) => ({ level }) },
-  });
+  const log = processLog(config.logLevel, { replica });
   const registry = new Registry();
   collectDefaultMetrics({ register: registry, eventLoopMonitoringPrecision: 100 });
   const serving = childScope({ log, registry, signal: termination, watchSeconds: config.watchSeconds });
