@@ -30,6 +30,7 @@ export async function runProject(access: ProjectAccess, hashKeys: HashKeyStore):
     hashKeys,
     protection,
     pacer: new RollPacer(config.rotation),
+    peers: new Set(),
   };
 
   // Every live workload makes its claims before anything that sweeps is started.
@@ -37,7 +38,7 @@ export async function runProject(access: ProjectAccess, hashKeys: HashKeyStore):
   const startNativeKinds = await claimNativeKinds(collaborators);
   deployments.claimAll();
   if (scope.signal.aborted) return;
-  await Promise.all([fleet.start(), new WorkloadController(view).start()]);
+  await Promise.all([fleet.start(), new WorkloadController(collaborators).start()]);
   deployments.start();
   startNativeKinds();
   protection.start();

@@ -18,7 +18,13 @@ export interface QueueOptions {
   concurrency: number;
   /** The longest back-off after a failure. */
   maxBackoffMs?: number;
+  /** Queues that load one server. Each joins the set, and holds its low keys back while any has other work. */
+  peers?: Set<WorkQueue>;
 }
+
+/** Work that never lets up holds low keys back for no longer than this. */
+const MAX_YIELD_MS = 5000;
+const YIELD_CHECK_MS = 10;
 
 /** Runs a key once however often it was added, never beside itself, and backs off when it fails. */
 export class WorkQueue {
@@ -34,12 +40,17 @@ export class WorkQueue {
   #started = false;
   #scheduled = false;
   #reportedDepth = 0;
+  /** How many of the running keys are not low. */
+  #runningAhead = 0;
+  #yieldingSince: number | undefined;
+  #yieldCheck: NodeJS.Timeout | undefined;
 
   constructor(options: QueueOptions, scope: Scope, reconcile: Reconcile) {
     this.#options = options;
     this.#scope = scope;
     this.#reconcile = reconcile;
     this.#metrics = runtimeMetrics(scope.registry);
+    options.peers?.add(this);
     scope.signal.addEventListener('abort', () => this.#drop(), { once: true });
   }
 
@@ -103,6 +114,7 @@ export class WorkQueue {
 
   #fill(): void {
     for (const [priority, lane] of this.#lanes.entries()) {
+      if (priority === Priority.low && this.#yields()) return;
       // Urgent keys have workers in reserve, so they need not wait for slow ones to finish.
       const limit = this.#options.concurrency * (priority === Priority.urgent ? 2 : 1);
       for (const key of lane) {
@@ -114,9 +126,23 @@ export class WorkQueue {
     }
   }
 
+  #yields(): boolean {
+    const pressed = [...(this.#options.peers ?? [])].some(
+      (peer) => peer.#runningAhead + peer.#lanes[0].size + peer.#lanes[1].size > 0,
+    );
+    this.#yieldingSince = pressed ? (this.#yieldingSince ?? performance.now()) : undefined;
+    if (this.#yieldingSince === undefined || performance.now() - this.#yieldingSince > MAX_YIELD_MS)
+      return false;
+    clearTimeout(this.#yieldCheck);
+    this.#yieldCheck = setTimeout(() => this.#schedule(), YIELD_CHECK_MS);
+    return true;
+  }
+
   async #work(key: string, priority: Priority): Promise<void> {
     const { name: queue, maxBackoffMs = 15_000 } = this.#options;
     const done = this.#metrics.reconcileSeconds.startTimer({ queue });
+    const ahead = Number(priority !== Priority.low);
+    this.#runningAhead += ahead;
     try {
       const requeue = await this.#reconcile(key);
       this.#failures.delete(key);
@@ -135,6 +161,7 @@ export class WorkQueue {
       this.addAfter(key, backoffMs(failures, 20, maxBackoffMs), failures < 3 ? priority : Priority.low);
     } finally {
       done();
+      this.#runningAhead -= ahead;
       const again = this.#running.get(key);
       this.#running.delete(key);
       if (again !== undefined) this.add(key, again);

@@ -26,12 +26,14 @@ export class DeploymentController {
   readonly #with: Collaborators;
   readonly #writer: Writer<WorkloadDeployment>;
   readonly #queue: WorkQueue;
+  /** For each deployment that awaits its records: the spec for which its sources have been read. */
+  readonly #readFor = new Map<string, string>();
 
   constructor(collaborators: Collaborators) {
-    const { view, fleet, resolver } = collaborators;
+    const { view, fleet, resolver, peers } = collaborators;
     this.#with = collaborators;
     this.#writer = new Writer(view.client, workloadDeployments, view.deployments);
-    this.#queue = new WorkQueue({ name: 'workloaddeployments', concurrency: 16 }, view.scope, (key) =>
+    this.#queue = new WorkQueue({ name: 'workloaddeployments', concurrency: 16, peers }, view.scope, (key) =>
       this.#reconcile(key),
     );
     view.deployments.onChange((deployment, { current, previous }) => {
@@ -88,8 +90,8 @@ export class DeploymentController {
     deployment = await this.#keepFinalizers(deployment);
 
     const consumer = this.#claim(deployment);
-    // A new template reads past the watch, which may not have told us yet of a rotation just before it.
-    const resolution = await resolver.resolve(consumer, { fresh: !currentResolution(deployment) });
+    if (await this.#readAhead(deployment, consumer)) return void this.#queue.add(key, Priority.low);
+    const resolution = await resolver.resolve(consumer, { fresh: false });
     const sources = resolution.outcomes.filter(({ source }) => source).map(({ reference }) => reference);
     const order: Order = { consumer: key, namespace, destination: consumer.destination, sources };
     const standings = fleet.standings(order);
@@ -117,6 +119,21 @@ export class DeploymentController {
     return undefined;
   }
 
+  /**
+   * A new template reads past the watch, which may not have told us yet of a rotation just before it.
+   * That sets the companions off. True if it did, so that the rest can wait for other workloads' data.
+   */
+  async #readAhead(deployment: WorkloadDeployment, consumer: Consumer): Promise<boolean> {
+    const spec = `${deployment.metadata.uid}/${deployment.metadata.generation}`;
+    if (currentResolution(deployment)) this.#readFor.delete(consumer.id);
+    else if (this.#readFor.get(consumer.id) !== spec) {
+      await this.#with.resolver.resolve(consumer);
+      this.#readFor.set(consumer.id, spec);
+      return true;
+    }
+    return false;
+  }
+
   async #keepFinalizers(deployment: WorkloadDeployment): Promise<WorkloadDeployment> {
     const wanted = finalizersFor(deployment.spec);
     const unwanted = DEPLOYMENT_FINALIZERS.filter((finalizer) => !wanted.includes(finalizer));
@@ -128,6 +145,7 @@ export class DeploymentController {
     resolver.release(key);
     protection.release(key);
     pacer.forget(key);
+    this.#readFor.delete(key);
     if (!deployment?.metadata.deletionTimestamp) return;
     const { namespace, destination, references, retained } = consumerOf(deployment);
     const cells = fleet.leftovers({

@@ -11,7 +11,7 @@ import { isObserved } from '../../readiness/input.ts';
 import { Informer } from '../../runtime/informer.ts';
 import { Priority, type Requeue, WorkQueue } from '../../runtime/queue.ts';
 import { Writer } from '../../runtime/writer.ts';
-import { STATUS_DELAY_MS } from '../collaborators.ts';
+import { type Collaborators, STATUS_DELAY_MS } from '../collaborators.ts';
 import {
   correctedDeployment,
   type DeploymentSpec,
@@ -33,13 +33,15 @@ export class WorkloadController {
   readonly #deploymentWriter: Writer<WorkloadDeployment>;
   readonly #queue: WorkQueue;
 
-  constructor(view: ProjectView) {
+  constructor({ view, peers }: Collaborators) {
     const { client, scope } = view;
     this.#view = view;
     this.#workloads = new Informer(client, workloads, scope);
     this.#writer = new Writer(client, workloads, this.#workloads);
     this.#deploymentWriter = new Writer(client, workloadDeployments, view.deployments);
-    this.#queue = new WorkQueue({ name: 'workloads', concurrency: 8 }, scope, (key) => this.#reconcile(key));
+    this.#queue = new WorkQueue({ name: 'workloads', concurrency: 8, peers }, scope, (key) =>
+      this.#reconcile(key),
+    );
     this.#workloads.onChange((workload, { previous }) => {
       if (workload.metadata.generation !== previous?.metadata.generation) this.#queue.add(keyOf(workload));
       else this.#queue.addAfter(keyOf(workload), STATUS_DELAY_MS, Priority.low);
