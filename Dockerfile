@@ -15,5 +15,5 @@ COPY --from=build /src/package.json ./
 COPY --from=build /src/dist/bin dist/bin
 USER 1000:1000
 EXPOSE 8080 9443
-ENTRYPOINT ["node", "/app/dist/bin/refgate.cjs"]
+ENTRYPOINT ["node", "--max-semi-space-size=8", "--heap-growing-percent=25", "/app/dist/bin/refgate.cjs"]
 CMD ["serve"]

@@ -30,3 +30,6 @@ export const registrations = resource<Registration>(
 export function serviceHost({ namespace }: Pick<Config, 'namespace'>, name = WEBHOOK_SERVICE): string {
   return `${name}.${namespace}.svc`;
 }
+
+/** How the image starts Node. Left alone, V8 lets garbage take more memory than all of refgate's caches. */
+export const NODE_FLAGS = ['--max-semi-space-size=8', '--heap-growing-percent=25'];

@@ -3,7 +3,7 @@ import { dump } from 'js-yaml';
 import { webhookConfiguration } from '../admission/registration.ts';
 import { type Config, configOf, type RoleName } from '../api/config/config.ts';
 import { CUSTOM_KINDS } from '../api/crds.ts';
-import { registrations } from '../api/installation.ts';
+import { NODE_FLAGS, registrations } from '../api/installation.ts';
 import { workloads } from '../api/resources.ts';
 import { packageRoot } from '../api/version.ts';
 import { type Manifest, resourceOf } from '../install/manifest.ts';
@@ -88,7 +88,13 @@ export class Installation {
     const name = `refgate-${cluster.name}${ordinal > 1 ? `-${ordinal}` : ''}`;
     const replica = { name, webhookPort: port, probesUrl: `http://${probesAddress}` };
     this.replicas.push(replica);
-    const args = [join(packageRoot(), 'dist/bin/refgate.cjs'), 'serve', '--roles', roles.join(',')];
+    const args = [
+      ...NODE_FLAGS,
+      join(packageRoot(), 'dist/bin/refgate.cjs'),
+      'serve',
+      '--roles',
+      roles.join(','),
+    ];
     args.push('--kubeconfig', await cluster.writeFile(`${name}.kubeconfig`, await this.kubeconfig()));
     args.push('--metrics-bind-address', probesAddress);
     if (this.#settings) {
