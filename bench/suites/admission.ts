@@ -12,8 +12,9 @@ import { interleave, median, ms, percentile, type Row, type Suite, timed, times 
 
 /** Each is a namespace, in which just that webhook is called. */
 const ARMS = ['none', 'serial', 'refgate'] as const;
-const WARM_UP = 300;
+const WARM_UP = 100;
 const ROUNDS = 600;
+const RATE_ROUNDS = 15;
 const CONNECTIONS = 64;
 
 const secrets = (count: number): string[] => Array.from({ length: count }, (_, index) => `secret-${index}`);
@@ -40,10 +41,11 @@ export const suite: Suite = async function* () {
     };
     const rival = (url: string): Target => ({ url, ca: sandbox.project.authority.cert });
 
-    for (const scenario of LATENCY) yield await addedLatency(sandbox, scenario);
     yield await reviewRate(refgate('vworkload.kb.io'), rival(`${baselines}/serial`));
     const pepr = await startPepr(sandbox).then(rival, messageOf);
     yield* ownWork(refgate('references.refgate.dev'), rival(`${baselines}/bare`), pepr);
+    // Last, so that every webhook is warm.
+    for (const scenario of LATENCY) yield await addedLatency(sandbox, scenario);
   } finally {
     await sandbox.stop();
   }
@@ -139,7 +141,7 @@ async function rates<Arm extends string>(
       return perSecond;
     },
   ]);
-  const samples = await interleave<Arm>(6, Object.fromEntries(arms));
+  const samples = await interleave<Arm>(RATE_ROUNDS + 1, Object.fromEntries(arms));
   return (arm) => {
     const rate = median(samples[arm].slice(1));
     return { rate, text: `${perSecond(rate)}, p99 ${ms(percentile(latencies.get(arm) ?? [], 0.99))}` };
@@ -148,7 +150,7 @@ async function rates<Arm extends string>(
 
 async function reviewRate(refgate: Target, serial: Target): Promise<Row> {
   const review = reviewOf(workload({ namespace: 'refgate', secrets: secrets(4) }), { username: 'lister' });
-  const of = await rates({ refgate, serial }, review, 2000);
+  const of = await rates({ refgate, serial }, review, 1000);
   const ratio = of('refgate').rate / of('serial').rate;
   return {
     measure: `Reviews per second, Workload, 4 references, author may list, ${CONNECTIONS} connections`,
@@ -163,11 +165,7 @@ async function reviewRate(refgate: Target, serial: Target): Promise<Row> {
 /** `pepr` is the reason, if it does not run here. */
 async function* ownWork(refgate: Target, bare: Target, pepr: Target | string): AsyncGenerator<Row> {
   const review = reviewOf(deployment('refgate', podSpec()), { username: 'named' });
-  const of = await rates<string>(
-    { refgate, bare, ...(typeof pepr !== 'string' && { pepr }) },
-    review,
-    15_000,
-  );
+  const of = await rates<string>({ refgate, bare, ...(typeof pepr !== 'string' && { pepr }) }, review, 6000);
   const row = { measure: 'Requests per second with no reference', figure: of('refgate').text };
   const against = (arm: string): number => of('refgate').rate / of(arm).rate;
   yield {
