@@ -1,4 +1,5 @@
 import { randomBytes } from 'node:crypto';
+import { EventEmitter } from 'node:events';
 import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
@@ -37,7 +38,8 @@ export class Rig {
   readonly cities: string[];
   /** `cell kind namespace/name` → the start of its value. */
   readonly #held = new Map<string, string | undefined>();
-  readonly #awaited = new Map<string, () => void>();
+  /** Emits `key value` for each arrival. */
+  readonly #arrivals = new EventEmitter().setMaxListeners(0);
 
   private constructor(sandbox: Sandbox) {
     this.sandbox = sandbox;
@@ -53,7 +55,7 @@ export class Rig {
         watch.onChange((copy, { current }) => {
           const key = `${name} ${resource.kind} ${keyOf(copy)}`;
           rig.#held.set(key, current?.data?.value?.slice(0, 24));
-          rig.#awaited.get(`${key} ${rig.#held.get(key)}`)?.();
+          rig.#arrivals.emit(`${key} ${rig.#held.get(key)}`);
         });
         await watch.start();
       }
@@ -83,9 +85,8 @@ export class Rig {
         const wanted = `${key} ${value.slice(0, 24)}`;
         if (this.#held.get(key) === value.slice(0, 24)) return resolve();
         const timer = setTimeout(() => reject(new Error(`${key} never arrived`)), PATIENCE_MS);
-        this.#awaited.set(wanted, () => {
+        this.#arrivals.once(wanted, () => {
           clearTimeout(timer);
-          this.#awaited.delete(wanted);
           resolve();
         });
       });

@@ -33,14 +33,17 @@ const mib = (value: number): string => `${value} MiB`;
 /** A burst on a fresh sandbox, until its last status is written. */
 const burst = (workloads: number, options: SandboxOptions = {}) =>
   using(options, async (rig) => {
-    await rig.burst(10);
+    await rig.burst(20);
     await rig.quiet();
+    const start = performance.now();
     const time = await rig.burst(workloads);
+    await rig.quiet(500);
+    const settled = performance.now() - start;
     await rig.quiet(2000);
     const { peak } = rig.memory();
     const written = await rig.countWrites();
     await rig.restart();
-    return { time, peak, rewritten: await written() };
+    return { time, settled, peak, rewritten: await written() };
   });
 
 const cells = (count: number): SandboxOptions => ({
@@ -92,7 +95,8 @@ async function* sharing(): AsyncGenerator<Row> {
 
 export const suite: Suite = async function* () {
   const [few, many] = [await burst(200), await burst(2000)];
-  yield growth('Burst of 200 → 2,000 Workloads', [few.time, many.time], 10, ms);
+  yield growth('Burst of 200 → 2,000 Workloads, until its data is in place', [few.time, many.time], 10, ms);
+  yield growth('The same, until its last status is written', [few.settled, many.settled], 10, ms);
   yield growth('Its peak memory', [few.peak, many.peak], 10, mib);
   // Each start renews the token in the webhook's registration.
   const rewritten = many.rewritten - 1;

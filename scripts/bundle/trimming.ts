@@ -23,6 +23,8 @@ export const TRIMMING: Plugin[] = [
     /client-node.dist.config\.js$/,
     'export let createConfiguration, ServerConfiguration;',
   ),
+  // The same for its `applyToFetchOptions`. node-fetch also makes newer versions of Node print a warning.
+  substitute('node-fetch', /client-node.dist.config\.js$/, 'export let Headers;'),
   // Only subcommands that are programs of their own need it.
   substitute('node:child_process', /commander.lib.command\.js$/, ''),
   // Used as a namespace, TypeBox would bring its whole type engine. A builder that is not listed fails the build.

@@ -1,4 +1,4 @@
-// Random edits under each kind of fault. `FAULT_SEEDS=30` runs thirty seeds in place of two.
+// Random edits under each kind of fault. `npm run test:faults` runs thirty seeds in place of two.
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { Label } from '../../src/api/keys.ts';

@@ -74,3 +74,26 @@ test('of two delays the earlier holds', async () => {
   await vi.advanceTimersByTimeAsync(1000);
   expect(ran).toEqual(['a']);
 });
+
+test("a low key waits for a peer's other work, but not for ever", async () => {
+  const peers = new Set<WorkQueue>();
+  const ran: string[] = [];
+  const options = { name: 'test', concurrency: 1, peers };
+  const data = new WorkQueue(options, testScope(), (key) => takes(Number(key)));
+  const status = new WorkQueue(options, testScope(), async (key) => void ran.push(key));
+  for (const queue of peers) queue.start();
+
+  data.add('1000');
+  status.add('after the data', Priority.low);
+  await vi.advanceTimersByTimeAsync(900);
+  expect(ran).toEqual([]);
+  await vi.advanceTimersByTimeAsync(200);
+  expect(ran).toEqual(['after the data']);
+
+  data.add('60000');
+  status.add('beside endless data', Priority.low);
+  await vi.advanceTimersByTimeAsync(4900);
+  expect(ran).toHaveLength(1);
+  await vi.advanceTimersByTimeAsync(200);
+  expect(ran).toHaveLength(2);
+});

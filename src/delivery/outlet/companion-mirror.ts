@@ -9,7 +9,7 @@ import { exportBan } from '../../resolver/reading.ts';
 import { Multimap } from '../../runtime/multimap.ts';
 import { Priority } from '../../runtime/queue.ts';
 import type { Order } from '../fleet.ts';
-import { NOT_STARTED, podsUsing, UNFINISHED } from '../pods.ts';
+import { NOT_STARTED, PodCensus, UNFINISHED } from '../pods.ts';
 import { type Copy, digestOf, planCopy, recogniseCopy, versionOf } from './companion-copy.ts';
 import type { Demand } from './demand.ts';
 import { Mirror, type Remote, type Step } from './mirror.ts';
@@ -40,6 +40,7 @@ export class CompanionMirror {
   readonly mirror: Mirror<SourceObject, Copy>;
   readonly #kind: SourceKind;
   readonly #site: Site;
+  readonly #pods: PodCensus;
   /** The consumers that wait for each copy to change. The others need not hear of it. */
   readonly #waiting = new Multimap<string, string>();
   /** When each copy that waits for such Pods lost its last claim. */
@@ -48,6 +49,7 @@ export class CompanionMirror {
   constructor(kind: SourceKind, site: Site) {
     this.#kind = kind;
     this.#site = site;
+    this.#pods = new PodCensus(site.remote.client);
     this.mirror = new Mirror(site.remote, {
       resource: sourceResources[kind],
       conflict: Reason.companionConflict,
@@ -172,7 +174,7 @@ export class CompanionMirror {
 
   /** A deployment's Pods go a moment after it does. One that is past the gate must not find its data gone. */
   async #feedsStartingPod(key: string): Promise<boolean> {
-    const { runsPods, namespaces, remote } = this.#site;
+    const { runsPods, namespaces } = this.#site;
     const [namespace = '', name = ''] = key.split('/');
     if (
       !runsPods ||
@@ -184,7 +186,7 @@ export class CompanionMirror {
     const since = this.#unclaimedAt.get(key) ?? performance.now();
     this.#unclaimedAt.set(key, since);
     if (performance.now() - since > STARTING_GRACE_MS) return false;
-    const starting = await podsUsing(remote.client, { kind: this.#kind, namespace, name }, NOT_STARTED);
+    const starting = await this.#pods.using({ kind: this.#kind, namespace, name }, NOT_STARTED);
     return starting.some(({ metadata }) => !metadata.deletionTimestamp);
   }
 
@@ -193,13 +195,13 @@ export class CompanionMirror {
    * That only keeps a copy as it is, so a cell cannot draw new data by running a Pod.
    */
   async #lingering(key: string, existing: Copy): Promise<string[]> {
-    const { demand, remote, namespaces } = this.#site;
+    const { demand, namespaces } = this.#site;
     if (!namespaces.accepts(existing.metadata.namespace ?? '')) return [];
     const { source, applies } = this.#locate(key);
     const former = (referencedByRecord.read(existing) ?? []).filter((consumer) => {
       const destination = demand.placements.get(consumer);
       return destination && applies(destination) && !demand.companion(source)?.claims.has(consumer);
     });
-    return former.length > 0 && (await podsUsing(remote.client, source, UNFINISHED)).length > 0 ? former : [];
+    return former.length > 0 && (await this.#pods.using(source, UNFINISHED)).length > 0 ? former : [];
   }
 }

@@ -1,11 +1,12 @@
 import { controllerOf, type Deployment, type KubeObject } from '../../api/objects.ts';
 import { type ApiResource, jobs } from '../../api/resources.ts';
 import { type LabelSelector, selects } from '../../api/selectors.ts';
-import type { SourceId } from '../../api/sources.ts';
-import { podsUsing, UNFINISHED, uses } from '../../delivery/pods.ts';
+import type { SourceId, SourceName } from '../../api/sources.ts';
+import { podsUsing, UNFINISHED } from '../../delivery/pods.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { isRolledOut } from '../../readiness/input.ts';
 import { isFinished } from '../../readiness/job.ts';
+import { collect } from '../../references/collect.ts';
 import type { WorkloadKind } from '../../references/kinds.ts';
 
 /**
@@ -35,4 +36,10 @@ export async function hasMovedOnHere(
   // A status does not count terminating Pods. Without a selector that we understand, any Pod may be the workload's.
   const selector = kind.rolls ? ((object as Deployment).spec?.selector as LabelSelector) : undefined;
   return !(await podsUsing(client, source, UNFINISHED)).some((pod) => selects(selector, pod.metadata.labels));
+}
+
+function uses(kind: Pick<WorkloadKind, 'shape' | 'specPath'>, object: unknown, source: SourceName): boolean {
+  return collect(kind, object).references.some(
+    (reference) => reference.kind === source.kind && reference.name === source.name,
+  );
 }
