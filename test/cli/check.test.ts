@@ -68,6 +68,8 @@ test.each([
     { ...workload({ namespace: 'a' }), apiVersion: 'compute.datumapis.com/v1' },
     ['apiVersion'],
   ],
+  ['a kind in the wrong case', { ...workload({ namespace: 'a' }), kind: 'workload' }, ['kind']],
+  ['a group in the wrong case', { apiVersion: 'Apps/v1', kind: 'Deployment' }, ['apiVersion']],
   ['no apiVersion', { ...workload({ namespace: 'a' }), apiVersion: undefined }, ['apiVersion']],
   [
     'an unknown field of a Cell',

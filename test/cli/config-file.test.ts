@@ -33,6 +33,7 @@ test.each([
   ],
   ['delivery: {backend: karmada}', /bad:1:1: delivery\.hubKubeconfig: is required/],
   ['a: 1\n---\nb: 2', /bad:3:1: a config file holds one document/],
+  ['namespace: My Team', /bad:1:1: namespace: must match pattern/],
   ['- a', /bad:1:1: the config: must be object/],
 ])('%j is refused by line, key and reason', async (content, message) => {
   await expect(readConfigFile(write('bad', content))).rejects.toThrow(message);

@@ -15,9 +15,14 @@ export type RoleName = (typeof ROLES)[number];
 export const ConfigSchema = Struct({
   apiVersion: Type.Optional(OneOf(['apiserver.config.datumapis.com/v1alpha1'])),
   kind: Type.Optional(OneOf(['WorkloadOperator'])),
-  namespace: Type.String({ default: CELL_NAMESPACE, description: 'The namespace that refgate runs in.' }),
+  namespace: Type.String({
+    default: CELL_NAMESPACE,
+    pattern: '^[a-z0-9]([-a-z0-9]{0,61}[a-z0-9])?$',
+    description: 'The namespace that refgate runs in.',
+  }),
   serviceAccount: Type.String({
     default: 'refgate',
+    pattern: '^[a-z0-9]([-.a-z0-9]{0,251}[a-z0-9])?$',
     description: 'The ServiceAccount that refgate runs as.',
   }),
   logLevel: OneOf(['debug', 'info', 'warn', 'error'], { default: 'info' }),

@@ -9,7 +9,7 @@ import { counted, type DataFormat, printData } from '../output.ts';
 import { printLines, remark } from '../terminal.ts';
 import { type Finding, findingOf } from './finding.ts';
 import { sarifOf } from './sarif.ts';
-import { ownKindOf, shapeFaults } from './shape.ts';
+import { misspeltType, ownKindOf, shapeFaults } from './shape.ts';
 
 export interface CheckFlags extends ClusterFlags {
   filename: string[];
@@ -29,9 +29,10 @@ export async function check(flags: CheckFlags): Promise<void> {
     const { value } = document;
     if (!isRecord(value) || !(value.apiVersion || value.kind)) return;
     const covered = kindOf(value, config) !== undefined;
-    for (const fault of [...shapeFaults(value, covered), ...validateWorkload(value, config)])
+    const faults = covered ? validateWorkload(value, config) : misspeltType(value, config);
+    for (const fault of [...shapeFaults(value, covered), ...faults])
       findings.push(findingOf(document, fault));
-    counts[covered || ownKindOf(value) ? 'checked' : 'skipped']++;
+    counts[covered || faults.length > 0 || ownKindOf(value) ? 'checked' : 'skipped']++;
     if (flags.serverSide) forServer.push(document);
   };
   for (const path of filesAt(flags.filename)) {

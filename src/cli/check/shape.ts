@@ -1,9 +1,12 @@
 // What the API server would refuse or silently drop, before the webhook is even asked.
+
 import { textAt } from '../../admission/rules/validate.ts';
+import type { Config } from '../../api/config/config.ts';
 import { CUSTOM_KINDS } from '../../api/crds.ts';
 import type { Fault } from '../../api/faults.ts';
 import { isRecord, withoutNulls } from '../../api/objects.ts';
 import { UNKNOWN_FIELD, validator } from '../../api/validator.ts';
+import { kindsOf } from '../../references/kinds.ts';
 
 const groupOf = (apiVersion: string): string | undefined => apiVersion.split('/')[0];
 
@@ -60,4 +63,22 @@ function metadataFaults(metadata: Record<string, unknown>): Fault[] {
 
 function required(field: string): Fault {
   return { type: 'Required', field, message: 'is required; add it' };
+}
+
+/** A type that is a workload kind but for case, width or punctuation would be passed over, and fail only at the server. */
+export function misspeltType(object: unknown, config: Config): Fault[] {
+  const fold = (text: string): string =>
+    text
+      .normalize('NFKC')
+      .toLowerCase()
+      .replace(/[^a-z0-9]/g, '');
+  const [kind, apiVersion] = [textAt(object, ['kind']), textAt(object, ['apiVersion'])];
+  const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+  const meant = kindsOf(config).all.find(
+    (row) => fold(row.kind) === fold(kind) && fold(row.group) === fold(group),
+  );
+  if (!meant) return [];
+  return meant.kind === kind
+    ? [{ type: 'NotSupported', field: 'apiVersion', message: `has a misspelt group; use ${meant.group}` }]
+    : [{ type: 'NotSupported', field: 'kind', message: `is misspelt; use ${meant.kind}` }];
 }

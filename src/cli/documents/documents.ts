@@ -24,6 +24,12 @@ export interface Document {
 const MAX_DOCUMENT_MIB = 64;
 /** A `---` line, or an unindented `{` after a finished JSON object, as in the output of `jq`. */
 const BOUNDARY = /^---(?=\s|$)(?<!^%.*\r?\n---)|^\{(?<=\}\r?\n+\{)/gm;
+/** What text that does not parse often is, and what to do then. */
+const LIKELY_CAUSES: [sign: RegExp, step: string][] = [
+  [/^```/m, 'remove the Markdown fence around it'],
+  [/(^ *|[:-])\u00a0/m, 'replace its non-breaking spaces with plain ones'],
+  [/\{\{/, 'render the template first, or correct the YAML'],
+];
 
 export function formatPosition({ file, line, column }: Position): string {
   return `${file}:${line}:${column}`;
@@ -45,9 +51,7 @@ export function* documentsOf({ path, text }: TextFile): Generator<Document> {
     } catch (error) {
       if (!(error instanceof YAMLException)) throw error;
       // The exception's own message quotes the file, which may hold a Secret.
-      const step = source.includes('{{')
-        ? 'render the template first, or correct the YAML'
-        : 'correct the YAML';
+      const step = LIKELY_CAUSES.find(([sign]) => sign.test(source))?.[1] ?? 'correct the YAML';
       throw refuse(error.mark?.position ?? 0, `${error.reason.replace(/ ("|!<).*/s, '')}; ${step}`);
     }
     if (value === undefined || value === null) continue;

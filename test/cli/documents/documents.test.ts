@@ -84,6 +84,8 @@ describe('refuses', () => {
   test.each([
     ['bad syntax, at its line', 'a: 1\n---\na: 1\n b: 2\n', /^f:4:\d+: /],
     ['an unrendered template', 'a: {{ .Values.a }}\n{{- end }}', /render the template first/],
+    ['a Markdown fence', '```yaml\na: 1\n```\n', /remove the Markdown fence/],
+    ['a non-breaking space', 'a: 1\nb:\u00a02\nc: 3', /non-breaking spaces/],
     ['aliases that multiply', `k0: &k0 [a]\n${doubling}`, /aliases expand to more than 50000 values/],
     ['an alias of its own parent', 'a: &a [*a]', /aliases expand/],
     ['deep nesting', '['.repeat(5000), /^f:1:\d+: .*(nesting|depth)/i],
