@@ -1,4 +1,4 @@
-import type * as k8s from '@kubernetes/client-node';
+import type * as k8s from '@kubernetes/client-node/dist/gen/models/all.js';
 
 /** A client-node model as plain JSON, where times are strings. */
 export type Wire<T> = T extends Date ? string : T extends object ? { [K in keyof T]: Wire<T[K]> } : T;

@@ -3,8 +3,7 @@ import { hostname } from 'node:os';
 import { collectDefaultMetrics, Registry } from 'prom-client';
 import { type Config, checkConfig, type RoleName } from '../api/config/config.ts';
 import { version } from '../api/version.ts';
-import { loadCredentials } from '../kube/credentials.ts';
-import type { KubeconfigChoice } from '../kube/kubeconfig.ts';
+import { type CredentialsChoice, loadCredentials } from '../kube/credentials.ts';
 import { processLog } from '../runtime/log.ts';
 import type { Role, RoleContext } from '../runtime/role.ts';
 import { childScope } from '../runtime/scope.ts';
@@ -13,7 +12,7 @@ import { readConfigFile } from './config-file.ts';
 import { UsageError } from './failure.ts';
 import { terminationSignal } from './termination.ts';
 
-export interface ServeOptions extends KubeconfigChoice {
+export interface ServeOptions extends CredentialsChoice {
   roles: RoleName[];
   config?: string;
   metricsBindAddress?: string;

@@ -1,8 +1,8 @@
 import type { RequestOptions } from 'node:https';
 import type { ConnectionOptions } from 'node:tls';
-import type { KubeConfig } from '@kubernetes/client-node';
+import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { CredentialsError, messageOf } from './errors.ts';
-import { findKubeconfig, type KubeconfigChoice, parseKubeconfig } from './kubeconfig.ts';
+import { findKubeconfig, parseKubeconfig } from './kubeconfig.ts';
 
 /** What a request needs to prove who sends it, and to know who answers. */
 export interface Identity {
@@ -22,7 +22,10 @@ export interface Credentials {
   refused(identity: Identity): void;
 }
 
-export interface CredentialsChoice extends KubeconfigChoice {
+export interface CredentialsChoice {
+  /** A file. The default is `$KUBECONFIG`, then `~/.kube/config`, then the Pod's ServiceAccount. */
+  kubeconfig?: string;
+  context?: string;
   /** A user to impersonate. */
   as?: string;
 }
@@ -32,8 +35,8 @@ const RENEW_AFTER_MS = 30_000;
 const RETRY_AFTER_MS = 1000;
 
 /** Credentials as kubectl would find them, or the Pod's own. */
-export function loadCredentials(choice: CredentialsChoice = {}): Promise<Credentials> {
-  return renewing(() => findKubeconfig(choice), choice.as);
+export function loadCredentials({ kubeconfig, context, as }: CredentialsChoice = {}): Promise<Credentials> {
+  return renewing(() => findKubeconfig(kubeconfig, context), as);
 }
 
 export function parseCredentials(kubeconfig: string, allowHostAccess = false): Promise<Credentials> {

@@ -1,15 +1,9 @@
 import { existsSync, readFileSync } from 'node:fs';
 import { homedir } from 'node:os';
 import { delimiter, dirname, join, resolve } from 'node:path';
-import type { KubeConfig } from '@kubernetes/client-node';
+import type { KubeConfig } from '@kubernetes/client-node/dist/config.js';
 import { CORE_SCHEMA, loadAll, mergeTag } from 'js-yaml';
 import { CredentialsError } from './errors.ts';
-
-export interface KubeconfigChoice {
-  /** A file. The default is `$KUBECONFIG`, then `~/.kube/config`, then the Pod's ServiceAccount. */
-  kubeconfig?: string;
-  context?: string;
-}
 
 interface RawKubeconfig {
   clusters?: { cluster?: Record<string, unknown> }[];
@@ -34,7 +28,7 @@ async function emptyKubeconfig(): Promise<KubeConfig> {
 }
 
 /** Finds and merges kubeconfigs as kubectl does: the first file to name something wins. */
-export async function findKubeconfig({ kubeconfig, context }: KubeconfigChoice): Promise<KubeConfig> {
+export async function findKubeconfig(kubeconfig?: string, context?: string): Promise<KubeConfig> {
   const candidates = (process.env.KUBECONFIG || join(homedir(), '.kube', 'config')).split(delimiter);
   const files = kubeconfig ? [kubeconfig] : candidates.filter((file) => existsSync(file));
   if (files.length === 0 && !process.env.KUBERNETES_SERVICE_HOST) {

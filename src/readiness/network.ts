@@ -1,4 +1,4 @@
-import type { V1Ingress } from '@kubernetes/client-node';
+import type { V1Ingress } from '@kubernetes/client-node/dist/gen/models/all.js';
 import type { Native, Service } from '../api/objects.ts';
 import { podParts } from './pod.ts';
 import {

@@ -1,4 +1,7 @@
-import type { V1PersistentVolume, V1PersistentVolumeClaim } from '@kubernetes/client-node';
+import type {
+  V1PersistentVolume,
+  V1PersistentVolumeClaim,
+} from '@kubernetes/client-node/dist/gen/models/all.js';
 import type { Native } from '../api/objects.ts';
 import { blocked, failed, progressing, ready, type Snapshot, type Verdict } from './verdict.ts';
 

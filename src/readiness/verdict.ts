@@ -1,4 +1,4 @@
-import type { V1EndpointSlice, V1StorageClass } from '@kubernetes/client-node';
+import type { V1EndpointSlice, V1StorageClass } from '@kubernetes/client-node/dist/gen/models/all.js';
 import type { KubeObject, Native, Pod, ReplicaSet, Service } from '../api/objects.ts';
 import type { WorkloadDeployment } from '../api/workload-deployment.ts';
 

@@ -293,6 +293,28 @@ describe.concurrent('the runner', () => {
     await web.reports({ readyReplicas: 1 });
   });
 
+  test('clears what the garbage collector missed of a deleted namesake', async ({ expect }) => {
+    const web = await place();
+    // The collector cannot look up a version that is not served, so it leaves these.
+    const leftBy = (group: string, kind: string) => ({
+      ...web.at,
+      labels: { [Label.gated]: 'true', [Label.deploymentName]: 'web', [Label.deploymentUid]: 'gone' },
+      ownerReferences: [{ apiVersion: `${group}/v0`, kind, name: 'web', uid: 'gone', controller: true }],
+    });
+    const service = await admin().create(services, {
+      metadata: leftBy('compute.datumapis.com', 'WorkloadDeployment'),
+      spec: { ports: [{ port: 80 }] },
+    });
+    const pod = await admin().create(pods, {
+      metadata: { ...leftBy('apps', 'StatefulSet'), name: 'web-0' },
+      spec: { containers: [{ name: 'app', image: 'registry.example/app:1' }] },
+    });
+    await web.apply();
+    await web.reports({ readyReplicas: 1 });
+    expect((await web.pod())?.metadata.uid).not.toBe(pod.metadata.uid);
+    expect((await admin().get(services, web.at))?.metadata.uid).not.toBe(service.metadata.uid);
+  });
+
   test('claims a disk, refuses to change it, and keeps it when the deployment goes', async ({ expect }) => {
     const web = await place();
     const volumes = (size: string) => [{ name: 'data', disk: disk(size) }];

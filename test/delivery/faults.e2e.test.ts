@@ -2,7 +2,7 @@
 import fc from 'fast-check';
 import { beforeAll, expect, test } from 'vitest';
 import { Label } from '../../src/api/keys.ts';
-import { leases, secrets, workloadDeployments, workloads } from '../../src/api/resources.ts';
+import { leases, pods, secrets, workloadDeployments, workloads } from '../../src/api/resources.ts';
 import { Informer } from '../../src/runtime/informer.ts';
 import { childScope } from '../../src/runtime/scope.ts';
 import { eventually } from '../support/eventually.ts';
@@ -116,6 +116,8 @@ class Model {
   allowed = new Set<string>();
   /** `workload cell/source`, for each need that has lasted the whole round. */
   unbroken = new Set<string>();
+  /** `cell/source`, for each that a Pod of a stalled rollout used when the cells last converged. */
+  readonly lingering = new Set<string>();
   readonly shop: Tenant;
 
   constructor(shop: Tenant) {
@@ -131,7 +133,7 @@ class Model {
   }
 
   beginRound(): void {
-    this.allowed = new Set();
+    this.allowed = new Set(this.lingering);
     this.unbroken = new Set(this.needs);
     this.#account();
   }
@@ -174,14 +176,17 @@ class Model {
 }
 
 /** Waits until the cells hold exactly what is asked for. Returns each companion's UID. */
-function converged({ shop, needs, values, placed }: Model): Promise<Map<string, string | undefined>> {
+function converged({
+  shop,
+  needs,
+  values,
+  placed,
+  lingering,
+}: Model): Promise<Map<string, string | undefined>> {
   const ours = { namespace: shop.onCell, labelSelector: Label.project };
-  const wanted = Object.fromEntries(
-    needs
-      .map((need) => need.split(' ')[1] ?? '')
-      .map((copy) => [copy, base64(values.get(copy.slice(4))?.value ?? '')]),
-  );
+  const lacksData = (workload = '') => placed.get(workload)?.secrets.some((secret) => !values.has(secret));
   return eventually(async () => {
+    lingering.clear();
     const copies = [];
     for (const cell of CELLS) {
       const { admin } = sandbox().cluster(cell);
@@ -202,11 +207,23 @@ function converged({ shop, needs, values, placed }: Model): Promise<Map<string, 
             .map(([workload, { secrets }]) => [workload, secrets]),
         ),
       );
+      // A rollout cannot finish while a source is missing, and until it does its old Pod keeps its own.
+      for (const { metadata, spec } of await admin.list(pods, { namespace: shop.onCell })) {
+        const isPlaced = found.some((copy) => copy.metadata.uid === metadata.labels?.[Label.deploymentUid]);
+        if (!isPlaced || !lacksData(metadata.labels?.[Label.workloadName])) continue;
+        for (const { secretRef } of spec?.containers[0]?.envFrom ?? [])
+          lingering.add(`${cell}/${secretRef?.name}`);
+      }
       copies.push(
         ...(await admin.list(secrets, ours)).map((copy) => [`${cell}/${copy.metadata.name}`, copy] as const),
       );
     }
-    expect(Object.fromEntries(copies.map(([key, { data }]) => [key, data?.value]))).toEqual(wanted);
+    const wanted = [...needs.map((need) => need.split(' ')[1] ?? ''), ...lingering].filter((copy) =>
+      values.has(copy.slice(4)),
+    );
+    expect(Object.fromEntries(copies.map(([key, { data }]) => [key, data?.value]))).toEqual(
+      Object.fromEntries(wanted.map((copy) => [copy, base64(values.get(copy.slice(4))?.value ?? '')])),
+    );
     return new Map(copies.map(([key, { metadata }]) => [key, metadata.uid]));
   }, 90_000);
 }

@@ -36,6 +36,7 @@ function view(pod: Pod): Replica {
     failure: failureOf(pod),
     serviceAccount: pod.spec?.serviceAccountName,
     templateHash: labels['controller-revision-hash'],
+    setUid: controllerOf(pod)?.uid,
   };
 }
 

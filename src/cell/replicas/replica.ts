@@ -27,6 +27,8 @@ export interface Replica extends KubeObject {
   readonly serviceAccount?: string;
   /** The StatefulSet controller's own name for a Pod's template. */
   readonly templateHash?: string;
+  /** The UID of a Pod's controller. */
+  readonly setUid?: string;
 }
 
 /** How Pods and Instances differ. */

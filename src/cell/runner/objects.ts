@@ -1,5 +1,5 @@
 // The Kubernetes objects that run a WorkloadDeployment. Defaults are spelt out where that is cheap: see `Owned`.
-import type * as k8s from '@kubernetes/client-node';
+import type * as k8s from '@kubernetes/client-node/dist/gen/models/all.js';
 import { fingerprint } from '../../api/canonical.ts';
 import type { CellSettings } from '../../api/cell-config.ts';
 import { Label } from '../../api/keys.ts';

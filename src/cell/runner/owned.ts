@@ -1,7 +1,7 @@
 import { fingerprint } from '../../api/canonical.ts';
 import { Label } from '../../api/keys.ts';
 import { controllerOf, type KubeObject, keyOf } from '../../api/objects.ts';
-import type { ApiResource } from '../../api/resources.ts';
+import { type ApiResource, workloadDeployments } from '../../api/resources.ts';
 import type { KubeClient } from '../../kube/client.ts';
 import { Informer } from '../../runtime/informer.ts';
 import type { CellContext } from '../deployments.ts';
@@ -39,13 +39,16 @@ export class Owned<T extends KubeObject> {
     return slotOf(owner, this.cache.get(keyOf({ metadata: { ...owner.metadata, name } }))).live;
   }
 
-  /** Asks the server about a name that is not cached, since a foreign object lacks the runner's label. */
+  /**
+   * Asks the server about a name that is not cached, since a foreign object lacks the runner's label.
+   * What a deleted namesake left is deleted here, because the garbage collector can miss it across an outage.
+   */
   async find(owner: KubeObject, name: string): Promise<Slot<T>> {
     const at = { namespace: owner.metadata.namespace, name };
-    return slotOf(
-      owner,
-      this.cache.get(keyOf({ metadata: at })) ?? (await this.#client.get(this.#resource, at)),
-    );
+    const cached = this.cache.get(keyOf({ metadata: at }));
+    if (cached && isPredecessors(cached, owner) && !cached.metadata.deletionTimestamp)
+      await this.#client.delete(this.#resource, cached.metadata);
+    return slotOf(owner, cached ?? (await this.#client.get(this.#resource, at)));
   }
 
   /** Whether nobody has edited it since the runner wrote it. */
@@ -84,4 +87,12 @@ export class Owned<T extends KubeObject> {
 
 function slotOf<T extends KubeObject>(owner: KubeObject, found: T | undefined): Slot<T> {
   return found && controllerOf(found)?.uid !== owner.metadata.uid ? { foreign: found } : { live: found };
+}
+
+/** Whether the object belongs to an earlier deployment of the same name. */
+export function isPredecessors(object: KubeObject, { metadata }: KubeObject): boolean {
+  const owner = controllerOf(object);
+  return (
+    owner?.kind === workloadDeployments.kind && owner.name === metadata.name && owner.uid !== metadata.uid
+  );
 }

@@ -1,12 +1,13 @@
 // Why the runner leaves a deployment's objects as they are.
+
 import { type Blocker, Reason } from '../../api/conditions.ts';
 import { Annotation } from '../../api/keys.ts';
-import { controllerOf, type KubeObject, optedIn } from '../../api/objects.ts';
+import { type KubeObject, optedIn } from '../../api/objects.ts';
 import { errorRecord, resolvedRecord, rosterRecord } from '../../api/records.ts';
-import { workloadDeployments } from '../../api/resources.ts';
 import { currentResolution } from '../../api/revision.ts';
 import type { WorkloadDeployment } from '../../api/workload-deployment.ts';
 import { ApiError } from '../../kube/errors.ts';
+import { isPredecessors } from './owned.ts';
 
 export interface Refusal extends Blocker {
   /** For a cause whose end no watch would show. */
@@ -39,16 +40,14 @@ export function awaitingRoster(deployment: WorkloadDeployment): Refusal {
   return { reason: Reason.provisioning, message };
 }
 
-export function conflictWith(foreign: KubeObject, { metadata }: WorkloadDeployment): Refusal {
-  const owner = controllerOf(foreign);
-  const what = `${foreign.kind} ${foreign.metadata.name} in namespace ${metadata.namespace}`;
-  const blocker =
-    owner?.kind === workloadDeployments.kind && owner.name === metadata.name
-      ? { reason: Reason.provisioning, message: `waiting for ${what} of a deleted deployment to go` }
-      : {
-          reason: Reason.nameConflict,
-          message: `${what} belongs to something else; remove it, or rename the placement`,
-        };
+export function conflictWith(foreign: KubeObject, deployment: WorkloadDeployment): Refusal {
+  const what = `${foreign.kind} ${foreign.metadata.name} in namespace ${deployment.metadata.namespace}`;
+  const blocker = isPredecessors(foreign, deployment)
+    ? { reason: Reason.provisioning, message: `waiting for ${what} of a deleted deployment to go` }
+    : {
+        reason: Reason.nameConflict,
+        message: `${what} belongs to something else; remove it, or rename the placement`,
+      };
   return { ...blocker, retryAfterMs: RETRY_MS };
 }
 

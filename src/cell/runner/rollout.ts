@@ -1,4 +1,4 @@
-import type { StatefulSet } from '../../api/objects.ts';
+import { keyOf, type StatefulSet } from '../../api/objects.ts';
 import { isObserved } from '../../readiness/input.ts';
 import type { Replica } from '../replicas/replica.ts';
 import { byOrdinal } from '../report.ts';
@@ -18,4 +18,17 @@ export function stuckPods(set: StatefulSet, pods: readonly Replica[], lacksData:
   if (gated.length > 0 || lacksData || living.length < pods.length || !unready.every(isOutdated))
     return gated;
   return unready.sort(byOrdinal).slice(0, 1);
+}
+
+/** The Pods of a deleted namesake that hold this set's names. The garbage collector can miss them across an outage. */
+export function strandedPods(set: StatefulSet, podAt: (key: string) => Replica | undefined): Replica[] {
+  return Array.from(
+    { length: set.spec?.replicas ?? 0 },
+    (_, ordinal) => podAt(`${keyOf(set)}-${ordinal}`) ?? [],
+  )
+    .flat()
+    .filter(
+      ({ metadata, deployment, setUid }) =>
+        deployment && setUid && setUid !== set.metadata.uid && !metadata.deletionTimestamp,
+    );
 }

@@ -14,7 +14,7 @@ import type { Runtime, Standing } from '../runtime.ts';
 import { creationBlocker, type FailedCreate, watchFailedCreates } from './failed-creates.ts';
 import { Keeper } from './keeper.ts';
 import { awaitingHash, type Refusal, refusedWrite } from './refusals.ts';
-import { stuckPods } from './rollout.ts';
+import { strandedPods, stuckPods } from './rollout.ts';
 import { unsupportedIn } from './unsupported.ts';
 
 /** Runs each WorkloadDeployment as a StatefulSet. */
@@ -47,7 +47,8 @@ export class Runner implements Runtime {
     const isCurrent = set?.spec?.template.metadata?.labels?.[Label.revision] === revisionOf(deployment);
     if (set && isCurrent) {
       const stuck = stuckPods(set, replicas, errorRecord.read(deployment) !== undefined);
-      await Promise.all(stuck.map(({ metadata }) => client.delete(pods, metadata)));
+      const stranded = strandedPods(set, (key) => this.replicas.cache.get(key));
+      await Promise.all([...stuck, ...stranded].map(({ metadata }) => client.delete(pods, metadata)));
     }
     const failures = this.#failedCreates.byIndex('set', set?.metadata.uid ?? '');
     return {

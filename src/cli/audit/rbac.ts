@@ -1,5 +1,5 @@
 // Reads RBAC itself, because no review can list the subjects that hold a right.
-import type { V1ClusterRole, V1RoleBinding } from '@kubernetes/client-node';
+import type { V1ClusterRole, V1RoleBinding } from '@kubernetes/client-node/dist/gen/models/all.js';
 import type { Right } from '../../admission/access/author.ts';
 import { keyOf, type Native } from '../../api/objects.ts';
 import { type ApiResource, resource } from '../../api/resources.ts';

@@ -26,7 +26,8 @@ export async function selfContainedKubeconfig(name: string, access: CellAccess):
   const choice = { kubeconfig: access.cellKubeconfig, context: access.cellContext };
   const credentials = await loadCredentials(choice);
   const { headers, tls } = await credentials.identity();
-  const { exec, authProvider } = (await findKubeconfig(choice)).getCurrentUser() ?? {};
+  const { exec, authProvider } =
+    (await findKubeconfig(choice.kubeconfig, choice.context)).getCurrentUser() ?? {};
   if (access.storeCredential && (exec || (authProvider && authProvider.name !== 'tokenFile')))
     throw new UsageError(
       `${access.cellKubeconfig} gets a short-lived credential from a plugin; drop --store-credential`,
