@@ -1,9 +1,11 @@
+import { readFileSync } from 'node:fs';
 import { type Registration, registrations } from '../../src/api/installation.ts';
 import { COMPUTE_GROUP, Label } from '../../src/api/keys.ts';
 import { deployments, workloads } from '../../src/api/resources.ts';
 import { messageOf } from '../../src/kube/errors.ts';
 import { Sandbox } from '../../src/sandbox/sandbox.ts';
-import { deployment, podSpec, reviewOf } from '../../test/admission/objects.ts';
+import { deployment, edited, podSpec, reviewOf } from '../../test/admission/objects.ts';
+import { hasSharedData, sharedData } from '../../test/support/shared-data.ts';
 import { allow, freshNamespace, grant } from '../../test/support/tenancy.ts';
 import { workload } from '../../test/support/workload.ts';
 import { load, type Target } from '../admission/load.ts';
@@ -16,10 +18,17 @@ const WARM_UP = 100;
 const ROUNDS = 600;
 const RATE_ROUNDS = 15;
 const CONNECTIONS = 64;
+const DRY_RUN = { dryRun: true };
 
 const secrets = (count: number): string[] => Array.from({ length: count }, (_, index) => `secret-${index}`);
 const inNamespace = (name: string): object => ({ matchLabels: { 'kubernetes.io/metadata.name': name } });
 const perSecond = (rate: number): string => `${Math.round(rate)}/s`;
+
+const RIGHTS = {
+  lister: allow('get list', '', 'secrets configmaps'),
+  getter: allow('get', '', 'secrets configmaps'),
+  named: allow('get', '', 'secrets', secrets(16)),
+};
 
 const LATENCY = [
   { kind: 'Deployment', author: 'lister', count: 1, lower: 5 },
@@ -46,6 +55,8 @@ export const suite: Suite = async function* () {
     yield* ownWork(refgate('references.refgate.dev'), rival(`${baselines}/bare`), pepr);
     // Last, so that every webhook is warm.
     for (const scenario of LATENCY) yield await addedLatency(sandbox, scenario);
+    for (const author of hasSharedData ? ['lister', 'getter'] : [])
+      yield await publicLatency(sandbox, author);
   } finally {
     await sandbox.stop();
   }
@@ -55,18 +66,8 @@ async function arrange({ project, processes }: Sandbox, baselines: string): Prom
   const write = [allow('create', 'apps', 'deployments'), allow('create', COMPUTE_GROUP, 'workloads')];
   for (const name of ARMS) {
     await freshNamespace(project, { name, labels: name === 'refgate' ? {} : { [Label.mode]: 'off' } });
-    await grant(
-      project,
-      { user: 'lister', namespace: name },
-      ...write,
-      allow('get list', '', 'secrets configmaps'),
-    );
-    await grant(
-      project,
-      { user: 'named', namespace: name },
-      ...write,
-      allow('get', '', 'secrets', secrets(16)),
-    );
+    for (const [user, right] of Object.entries(RIGHTS))
+      await grant(project, { user, namespace: name }, ...write, right);
   }
   const registration = await project.admin.patch(
     registrations,
@@ -100,21 +101,47 @@ async function arrange({ project, processes }: Sandbox, baselines: string): Prom
 }
 
 /** Dry-run creates through the real API server, less the time of the same create with no webhook. */
+async function addedBy(
+  create: (namespace: string, round: number) => Promise<unknown>,
+): Promise<(arm: (typeof ARMS)[number]) => number> {
+  const arm = (namespace: string) => (round: number) => timed(() => create(namespace, round));
+  const arms = { none: arm('none'), serial: arm('serial'), refgate: arm('refgate') };
+  await interleave(WARM_UP, arms);
+  const samples = await interleave(ROUNDS, arms);
+  return (name) => median(samples[name].map((time, round) => time - (samples.none[round] ?? 0)));
+}
+
+/** Deployments that others wrote, which nothing here was tuned to. */
+async function publicLatency({ project }: Sandbox, author: string): Promise<Row> {
+  const lines = readFileSync(sharedData('manifests', 'workloads.jsonl'), 'utf8').trim().split('\n');
+  const objects = lines.map((line) => JSON.parse(line).object).filter(({ kind }) => kind === 'Deployment');
+  const client = project.as(author);
+  const added = await addedBy((namespace, round) =>
+    client.create(
+      deployments,
+      edited(objects[round % objects.length], { 'metadata.namespace': namespace }),
+      DRY_RUN,
+    ),
+  );
+  return {
+    measure: `Added latency, ${objects.length} public Deployments, author may ${author === 'lister' ? 'list' : 'only get'}`,
+    figure: ms(added('refgate')),
+    baseline: `${ms(added('serial'))} in series`,
+    result: `${times(added('serial') / added('refgate'))} lower`,
+    target: 'none',
+  };
+}
+
 async function addedLatency(
   { project }: Sandbox,
   { kind, author, count, lower }: (typeof LATENCY)[number],
 ): Promise<Row> {
   const client = project.as(author);
-  const create = (namespace: string) => () =>
-    timed(() =>
-      kind === 'Workload'
-        ? client.create(workloads, workload({ namespace, secrets: secrets(count) }), { dryRun: true })
-        : client.create(deployments, deployment(namespace, podSpec(secrets(count))), { dryRun: true }),
-    );
-  const arms = { none: create('none'), serial: create('serial'), refgate: create('refgate') };
-  await interleave(WARM_UP, arms);
-  const samples = await interleave(ROUNDS, arms);
-  const added = (arm: keyof typeof arms): number => median(samples[arm]) - median(samples.none);
+  const added = await addedBy((namespace) =>
+    kind === 'Workload'
+      ? client.create(workloads, workload({ namespace, secrets: secrets(count) }), DRY_RUN)
+      : client.create(deployments, deployment(namespace, podSpec(secrets(count))), DRY_RUN),
+  );
   const ratio = added('serial') / added('refgate');
   return {
     measure: `Added latency, ${kind}, ${count} ${count > 1 ? 'references' : 'reference'}, author ${author === 'lister' ? 'may list' : 'has named rights'}`,

@@ -41,7 +41,8 @@ export function inputHindrance(snapshot: Snapshot, references: readonly Referenc
     return unproven(`refgate does not track the data of a ${object.kind}`);
   if (optedIn(object, Annotation.rollOnChange)) return rollHindrance(object, changedSince);
   if (!isDeployment) return unproven(`nothing records the data that its Pods started on; ${OPT_IN}`);
-  const changed = changedSince(currentResolution(object as WorkloadDeployment)?.versions ?? {});
+  const record = observedInputRecord.read(object) ?? currentResolution(object as WorkloadDeployment);
+  const changed = changedSince(record?.versions ?? {});
   return changed
     ? unproven(`${changed} has changed since this revision began; run refgate restart, or ${OPT_IN}`)
     : undefined;

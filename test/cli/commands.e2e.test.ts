@@ -1,4 +1,5 @@
 import { describe, test } from 'vitest';
+import { Annotation } from '../../src/api/keys.ts';
 import {
   cells,
   configMaps,
@@ -130,6 +131,22 @@ describe.concurrent('Workloads', () => {
     expect((await run('restart workload web')).stdout).toBe('Workload/web restarted\n');
     expect((await run('wait workload/web --for=input')).code).toBe(0);
     expect((await runner()).status.currentRevision).not.toBe(before.status.currentRevision);
+  });
+
+  test('--for=input is not misled by the finalizer on a protected source', async ({ expect }) => {
+    const { admin, namespace, run, putSecret } = await tenant();
+    await putSecret('db');
+    const web = workload({ namespace, secrets: ['db'], cities: ['DFW', 'IAD'] });
+    await admin.create(workloads, {
+      ...web,
+      metadata: { ...web.metadata, annotations: { [Annotation.protectSources]: 'true' } },
+    });
+    await eventually(async () => {
+      expect((await admin.get(secrets, { namespace, name: 'db' })).metadata.finalizers).toHaveLength(1);
+      expect((await run('wait workload/web --for=input')).code).toBe(0);
+    });
+    await putSecret('db', { password: 'next' });
+    expect((await run('wait workload/web --for=input')).stderr).toContain('Secret/db has changed');
   });
 
   test('--for=input waits out the roll of one that opted in', async ({ expect }) => {

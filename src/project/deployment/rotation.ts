@@ -34,15 +34,22 @@ export async function stampFor(
   const id = keyOf(deployment);
   const resolved = currentResolution(deployment);
   const follows = optedIn(deployment, Annotation.rollOnChange);
-  const needsHash = follows || (!resolved && optedIn(deployment, Annotation.protectSources));
   if (!follows) pacer.forget(id);
-  if (!needsHash) return { configHash: resolved?.configHash };
+  if (!follows && !optedIn(deployment, Annotation.protectSources))
+    return { configHash: resolved?.configHash };
 
   const input = inputOf(await hashKeys.current(), deployment, resolution);
-  const baseline = follows && input.complete ? input.observed : undefined;
-  if (!resolved) return { configHash: input.observed.hash, observed: baseline };
+  if (!resolved)
+    return { configHash: input.observed.hash, observed: input.complete ? input.observed : undefined };
 
   const known = observedInputRecord.read(deployment);
+  // Protection itself raises the sources' versions. The record shows that their data is still the same.
+  if (!follows)
+    return {
+      configHash: resolved.configHash,
+      observed: known?.hash === input.observed.hash ? input.observed : undefined,
+    };
+
   const serving = (deployment.status?.readyReplicas ?? 0) > 0;
   pacer.track(
     id,
