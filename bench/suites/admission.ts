@@ -39,7 +39,13 @@ const LATENCY = [
 ];
 
 export const suite: Suite = async function* () {
-  const sandbox = await Sandbox.start({ cells: {}, roles: ['webhook'], controllers: false, nodes: false });
+  const sandbox = await Sandbox.start({
+    cells: {},
+    roles: ['webhook'],
+    controllers: false,
+    nodes: false,
+    apiServerFlags: { project: ['--allow-privileged'] },
+  });
   try {
     const baselines = await startBaselines(sandbox);
     const { webhooks = [] } = await arrange(sandbox, baselines);

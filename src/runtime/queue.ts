@@ -2,7 +2,8 @@ import { hasCode, messageOf } from '../kube/errors.ts';
 import { runtimeMetrics } from './metrics.ts';
 import { backoffMs, type Scope } from './scope.ts';
 
-export const Priority = { urgent: 0, normal: 1, low: 2 } as const;
+/** From `deferred` on, a key yields to the work of its queue's peers. */
+export const Priority = { urgent: 0, normal: 1, deferred: 2, low: 3 } as const;
 export type Priority = (typeof Priority)[keyof typeof Priority];
 
 export interface Requeue {
@@ -18,13 +19,13 @@ export interface QueueOptions {
   concurrency: number;
   /** The longest back-off after a failure. */
   maxBackoffMs?: number;
-  /** Queues that load one server. Each joins the set, and holds its low keys back while any has other work. */
+  /** Queues that load one server. Each joins the set. While any has pressing work, keys that yield wait. */
   peers?: Set<WorkQueue>;
 }
 
-/** Work that never lets up holds low keys back for no longer than this. */
-const MAX_YIELD_MS = 5000;
-const YIELD_CHECK_MS = 10;
+/** Once pressing work has gone on for this long, keys that yield run beside it, one at a time. */
+const MAX_HOLD_MS = 5000;
+const HOLD_CHECK_MS = 10;
 
 /** Runs a key once however often it was added, never beside itself, and backs off when it fails. */
 export class WorkQueue {
@@ -32,7 +33,7 @@ export class WorkQueue {
   readonly #scope: Scope;
   readonly #reconcile: Reconcile;
   readonly #metrics: ReturnType<typeof runtimeMetrics>;
-  readonly #lanes = [new Set<string>(), new Set<string>(), new Set<string>()] as const;
+  readonly #lanes = [new Set<string>(), new Set<string>(), new Set<string>(), new Set<string>()] as const;
   /** Each running key, with the priority at which it was added again meanwhile. */
   readonly #running = new Map<string, Priority | undefined>();
   readonly #timers = new Map<string, { timer: NodeJS.Timeout; dueAt: number }>();
@@ -40,10 +41,10 @@ export class WorkQueue {
   #started = false;
   #scheduled = false;
   #reportedDepth = 0;
-  /** How many of the running keys are not low. */
-  #runningAhead = 0;
-  #yieldingSince: number | undefined;
-  #yieldCheck: NodeJS.Timeout | undefined;
+  /** How many of the running keys yield. */
+  #yielding = 0;
+  #heldSince: number | undefined;
+  #holdCheck: NodeJS.Timeout | undefined;
 
   constructor(options: QueueOptions, scope: Scope, reconcile: Reconcile) {
     this.#options = options;
@@ -97,7 +98,11 @@ export class WorkQueue {
   }
 
   get #waiting(): number {
-    return this.#lanes[0].size + this.#lanes[1].size + this.#lanes[2].size;
+    return this.#lanes.reduce((sum, lane) => sum + lane.size, 0);
+  }
+
+  get #pressed(): boolean {
+    return this.#running.size > this.#yielding || this.#lanes[0].size + this.#lanes[1].size > 0;
   }
 
   /** Work starts on the next turn of the event loop, so events that arrive together are seen together. */
@@ -114,11 +119,10 @@ export class WorkQueue {
 
   #fill(): void {
     for (const [priority, lane] of this.#lanes.entries()) {
-      if (priority === Priority.low && this.#yields()) return;
       // Urgent keys have workers in reserve, so they need not wait for slow ones to finish.
       const limit = this.#options.concurrency * (priority === Priority.urgent ? 2 : 1);
       for (const key of lane) {
-        if (this.#running.size >= limit) return;
+        if (this.#running.size >= limit || (priority >= Priority.deferred && this.#mustYield())) return;
         lane.delete(key);
         this.#running.set(key, undefined);
         void this.#work(key, priority as Priority);
@@ -126,23 +130,20 @@ export class WorkQueue {
     }
   }
 
-  #yields(): boolean {
-    const pressed = [...(this.#options.peers ?? [])].some(
-      (peer) => peer.#runningAhead + peer.#lanes[0].size + peer.#lanes[1].size > 0,
-    );
-    this.#yieldingSince = pressed ? (this.#yieldingSince ?? performance.now()) : undefined;
-    if (this.#yieldingSince === undefined || performance.now() - this.#yieldingSince > MAX_YIELD_MS)
-      return false;
-    clearTimeout(this.#yieldCheck);
-    this.#yieldCheck = setTimeout(() => this.#schedule(), YIELD_CHECK_MS);
-    return true;
+  #mustYield(): boolean {
+    const crowded = [...(this.#options.peers ?? [])].some((peer) => peer.#pressed);
+    this.#heldSince = crowded ? (this.#heldSince ?? performance.now()) : undefined;
+    if (this.#heldSince === undefined) return false;
+    clearTimeout(this.#holdCheck);
+    this.#holdCheck = setTimeout(() => this.#schedule(), HOLD_CHECK_MS);
+    return this.#yielding > 0 || performance.now() - this.#heldSince < MAX_HOLD_MS;
   }
 
   async #work(key: string, priority: Priority): Promise<void> {
     const { name: queue, maxBackoffMs = 15_000 } = this.#options;
     const done = this.#metrics.reconcileSeconds.startTimer({ queue });
-    const ahead = Number(priority !== Priority.low);
-    this.#runningAhead += ahead;
+    const yields = Number(priority >= Priority.deferred);
+    this.#yielding += yields;
     try {
       const requeue = await this.#reconcile(key);
       this.#failures.delete(key);
@@ -161,7 +162,7 @@ export class WorkQueue {
       this.addAfter(key, backoffMs(failures, 20, maxBackoffMs), failures < 3 ? priority : Priority.low);
     } finally {
       done();
-      this.#runningAhead -= ahead;
+      this.#yielding -= yields;
       const again = this.#running.get(key);
       this.#running.delete(key);
       if (again !== undefined) this.add(key, again);

@@ -1,4 +1,5 @@
 import { type ChildProcess, spawn } from 'node:child_process';
+import { setMaxListeners } from 'node:events';
 import { closeSync, existsSync, mkdirSync, openSync, readFileSync, renameSync, writeFileSync } from 'node:fs';
 import { join } from 'node:path';
 import { messageOf } from '../kube/errors.ts';
@@ -36,6 +37,7 @@ export class Supervisor {
 
   constructor(dir: string) {
     this.#dir = dir;
+    setMaxListeners(0, this.#closing.signal);
     mkdirSync(join(dir, 'logs'), { recursive: true });
     this.#reaper = spawn('/bin/sh', ['-c', REAPER], { detached: true, stdio: ['pipe', 'ignore', 'ignore'] });
     this.#reaper.stdin?.on('error', () => {});

@@ -75,25 +75,26 @@ test('of two delays the earlier holds', async () => {
   expect(ran).toEqual(['a']);
 });
 
-test("a low key waits for a peer's other work, but not for ever", async () => {
+test("keys that yield wait for a peer's pressing work, then go one at a time, deferred ones first", async () => {
   const peers = new Set<WorkQueue>();
   const ran: string[] = [];
-  const options = { name: 'test', concurrency: 1, peers };
-  const data = new WorkQueue(options, testScope(), (key) => takes(Number(key)));
-  const status = new WorkQueue(options, testScope(), async (key) => void ran.push(key));
+  const options = { name: 'test', concurrency: 8, peers };
+  const data = new WorkQueue(options, testScope(), () => takes(6500));
+  const status = new WorkQueue(options, testScope(), (key) => {
+    ran.push(key);
+    return takes(1000);
+  });
   for (const queue of peers) queue.start();
 
-  data.add('1000');
-  status.add('after the data', Priority.low);
-  await vi.advanceTimersByTimeAsync(900);
-  expect(ran).toEqual([]);
-  await vi.advanceTimersByTimeAsync(200);
-  expect(ran).toEqual(['after the data']);
-
-  data.add('60000');
-  status.add('beside endless data', Priority.low);
+  data.add('burst');
+  for (const key of ['a', 'b', 'c', 'd']) status.add(key, Priority.low);
+  status.add('record', Priority.deferred);
   await vi.advanceTimersByTimeAsync(4900);
-  expect(ran).toHaveLength(1);
+  expect(ran).toEqual([]);
+  await vi.advanceTimersByTimeAsync(500);
+  expect(ran).toEqual(['record']);
+  await vi.advanceTimersByTimeAsync(1000);
+  expect(ran).toEqual(['record', 'a']);
   await vi.advanceTimersByTimeAsync(200);
-  expect(ran).toHaveLength(2);
+  expect(ran).toEqual(['record', 'a', 'b', 'c', 'd']);
 });

@@ -90,7 +90,7 @@ export class DeploymentController {
     deployment = await this.#keepFinalizers(deployment);
 
     const consumer = this.#claim(deployment);
-    if (await this.#readAhead(deployment, consumer)) return void this.#queue.add(key, Priority.low);
+    if (await this.#readAhead(deployment, consumer)) return void this.#queue.add(key, Priority.deferred);
     const resolution = await resolver.resolve(consumer, { fresh: false });
     const sources = resolution.outcomes.filter(({ source }) => source).map(({ reference }) => reference);
     const order: Order = { consumer: key, namespace, destination: consumer.destination, sources };
