@@ -46,6 +46,15 @@ const burst = (workloads: number, options: SandboxOptions = {}) =>
     return { time, settled, peak, rewritten: await written() };
   });
 
+type Burst = Awaited<ReturnType<typeof burst>>;
+
+/** The small size runs before and after the large one, so that a drift in the machine's speed falls on both. */
+async function bracket(small: () => Promise<Burst>, large: () => Promise<Burst>): Promise<[Burst, Burst]> {
+  const [before, between, after] = [await small(), await large(), await small()];
+  const mean = (field: 'time' | 'settled'): number => (before[field] + after[field]) / 2;
+  return [{ ...after, time: mean('time'), settled: mean('settled') }, between];
+}
+
 const cells = (count: number): SandboxOptions => ({
   cells: Object.fromEntries(range(count).map((index) => [`c${index}`, `C${index}`])),
 });
@@ -94,7 +103,10 @@ async function* sharing(): AsyncGenerator<Row> {
 }
 
 export const suite: Suite = async function* () {
-  const [few, many] = [await burst(200), await burst(2000)];
+  const [few, many] = await bracket(
+    () => burst(200),
+    () => burst(2000),
+  );
   yield growth('Burst of 200 → 2,000 Workloads, until its data is in place', [few.time, many.time], 10, ms);
   yield growth('The same, until its last status is written', [few.settled, many.settled], 10, ms);
   yield growth('Its peak memory', [few.peak, many.peak], 10, mib);
@@ -109,7 +121,10 @@ export const suite: Suite = async function* () {
     met: rewritten === 0,
   };
   yield* sharing();
-  const [two, twenty] = [await burst(50, cells(2)), await burst(50, cells(20))];
+  const [two, twenty] = await bracket(
+    () => burst(50, cells(2)),
+    () => burst(50, cells(20)),
+  );
   yield growth('Burst of 50 Workloads to 2 → 20 cells', [two.time, twenty.time], 10, ms);
   yield growth('Its peak memory', [two.peak, twenty.peak], 10, mib);
 };
