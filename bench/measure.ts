@@ -13,6 +13,8 @@ export interface Row {
 /** A suite sets up all that it needs, yields rows as it measures them, and cleans up. */
 export type Suite = () => AsyncGenerator<Row>;
 
+export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
+
 export function percentile(samples: readonly number[], fraction: number): number {
   const sorted = samples.toSorted((a, b) => a - b);
   return sorted[Math.min(Math.floor(sorted.length * fraction), sorted.length - 1)] ?? Number.NaN;

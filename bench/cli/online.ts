@@ -5,7 +5,7 @@ import { configMaps, deployments, secrets } from '../../src/api/resources.ts';
 import type { Cluster } from '../../src/sandbox/cluster.ts';
 import { kubectl, REFGATE } from '../../test/support/process.ts';
 import { freshNamespace } from '../../test/support/tenancy.ts';
-import { interleave, type Row, timed } from '../measure.ts';
+import { interleave, type Row, range, timed } from '../measure.ts';
 import { generatedDeployment, SOURCES } from './inputs.ts';
 import { node, row, timeOf } from './runs.ts';
 
@@ -16,7 +16,6 @@ const READY = {
   readyReplicas: 1,
   availableReplicas: 1,
 };
-const upTo = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
 
 /** On an API server with no controllers, in a namespace of `count` Deployments. */
 export async function* clusterRows(
@@ -27,12 +26,12 @@ export async function* clusterRows(
   const { admin, kubeconfig } = cluster;
   const { namespace } = await freshNamespace(cluster);
   const limit = pLimit(16);
-  await limit.map(upTo(SOURCES), async (index) => {
+  await limit.map(range(SOURCES), async (index) => {
     const metadata = { namespace, name: `source-${index}` };
     await admin.create(secrets, { metadata, stringData: { value: 'x' } });
     await admin.create(configMaps, { metadata, data: { value: 'x' } });
   });
-  await limit.map(upTo(count), (index) =>
+  await limit.map(range(count), (index) =>
     admin.create(deployments, generatedDeployment(random, namespace, `app-${index}`)),
   );
   const where = ['--kubeconfig', kubeconfig, '-n', namespace];
@@ -56,7 +55,7 @@ export async function* clusterRows(
 
   const delays: number[] = [];
   const writes: number[] = [];
-  for (const index of upTo(9)) {
+  for (const index of range(9)) {
     const name = `app-${index}`;
     const { output, ended } = node(refgate('wait', `deployment/${name}`));
     await once(output, 'data');

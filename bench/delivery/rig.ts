@@ -12,7 +12,7 @@ import { Sandbox, type SandboxOptions } from '../../src/sandbox/sandbox.ts';
 import { countWrites } from '../../test/support/metrics.ts';
 import { freshNamespace } from '../../test/support/tenancy.ts';
 import { workload } from '../../test/support/workload.ts';
-import { timed } from '../measure.ts';
+import { range, timed } from '../measure.ts';
 
 /** Cells that are API servers and nothing more, as Karmada's members were when it was measured. */
 export const BARE_CELLS = { cellRole: false, controllers: false, nodes: false } as const;
@@ -24,8 +24,6 @@ export type Space = Awaited<ReturnType<typeof freshNamespace>>;
 
 /** 1 KiB of data that has never been seen. It is valid both as text and as base64. */
 export const payload = (bytes = 1024) => ({ value: randomBytes(bytes).toString('base64') });
-
-export const range = (count: number): number[] => Array.from({ length: count }, (_, index) => index);
 
 export function inParallel<T>(count: number, work: (index: number) => Promise<T>): Promise<T[]> {
   return pLimit(CONNECTIONS).map(range(count), work);

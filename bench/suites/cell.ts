@@ -8,7 +8,7 @@ import { companion, deployment, gatedPod, passwordFrom } from '../../test/cell/o
 import { samplesOf } from '../../test/support/metrics.ts';
 import { freshNamespace } from '../../test/support/tenancy.ts';
 import { PodWatch } from '../cell/pod-watch.ts';
-import { interleave, median, ms, percentile, type Row, type Suite, times } from '../measure.ts';
+import { interleave, median, ms, percentile, type Row, range, type Suite, times } from '../measure.ts';
 
 const ROUNDS = 40;
 const PODS = 2000;
@@ -16,8 +16,6 @@ const REPLICAS = 10;
 const BURST = 500;
 const MEMORY_TARGET_MIB = 150;
 const UNGATED = { spec: { schedulingGates: null } };
-
-const range = (length: number): number[] => Array.from({ length }, (_, index) => index);
 
 async function watched(sandbox: Sandbox): Promise<{ namespace: string; watch: PodWatch }> {
   const { namespace } = await freshNamespace(sandbox.project);

@@ -1,7 +1,7 @@
 import { secrets } from '../../src/api/resources.ts';
 import type { SandboxOptions } from '../../src/sandbox/sandbox.ts';
-import { BARE_CELLS, inParallel, payload, Rig, range } from '../delivery/rig.ts';
-import { interleave, median, ms, type Row, type Suite, timed, times } from '../measure.ts';
+import { BARE_CELLS, inParallel, payload, Rig } from '../delivery/rig.ts';
+import { interleave, median, ms, type Row, range, type Suite, timed, times } from '../measure.ts';
 
 async function using<T>(options: SandboxOptions, measure: (rig: Rig) => Promise<T>): Promise<T> {
   const rig = await Rig.start({ ...BARE_CELLS, ...options });

@@ -3,8 +3,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { Label } from '../../src/api/keys.ts';
 import { secrets, workloads } from '../../src/api/resources.ts';
 import { workload } from '../../test/support/workload.ts';
-import { payload, Rig, range, type Space } from '../delivery/rig.ts';
-import { median, type Suite, times } from '../measure.ts';
+import { payload, Rig, type Space } from '../delivery/rig.ts';
+import { median, range, type Suite, times } from '../measure.ts';
 
 const MINUTES = 10;
 const TENANTS = 4;
