@@ -74,8 +74,9 @@ export function misspeltType(object: unknown, config: Config): Fault[] {
       .replace(/[^a-z0-9]/g, '');
   const [kind, apiVersion] = [textAt(object, ['kind']), textAt(object, ['apiVersion'])];
   const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+  const [kindWritten, groupWritten] = [fold(kind), fold(group)];
   const meant = kindsOf(config).all.find(
-    (row) => fold(row.kind) === fold(kind) && fold(row.group) === fold(group),
+    (row) => fold(row.kind) === kindWritten && fold(row.group) === groupWritten,
   );
   if (!meant) return [];
   return meant.kind === kind
