@@ -255,11 +255,12 @@ describe.concurrent('native kinds', () => {
 
   test('wait ends on a missed deadline, a deletion, an absent object and a refusal', async ({ expect }) => {
     const { admin, namespace, start, run, native } = await tenant('dfw');
-    await admin.create(
-      deployments,
-      native('late', { image: NEVER_READY_IMAGE }, { progressDeadlineSeconds: 1 }),
-    );
-    expect(await run('wait deploy/late')).toMatchObject({
+    await admin.create(deployments, native('late', { image: NEVER_READY_IMAGE }));
+    const stalled = start('wait deploy/late');
+    await shows(stalled, /Deployment\/late blocked: 0\/1 ready; ImagePullBackOff/);
+    // A deadline this short, set any earlier, could pass before the Deployment has counted its Pod.
+    await admin.patch(deployments, { namespace, name: 'late' }, { spec: { progressDeadlineSeconds: 1 } });
+    expect(await stalled.ended).toMatchObject({
       code: 1,
       stdout: expect.stringContaining('failed: 0/1 ready; ProgressDeadlineExceeded'),
     });
