@@ -1,6 +1,8 @@
 // The AdmissionReview v1 wire format.
+
 import * as Type from 'typebox';
 import type { Fault } from '../api/faults.ts';
+import { capped } from '../api/lists.ts';
 import { isRecord } from '../api/objects.ts';
 import { MapOf, OneOf, Strings } from '../api/schema.ts';
 import { validator } from '../api/validator.ts';
@@ -125,8 +127,7 @@ export function summary(faults: readonly Fault[]): string {
 }
 
 function lines(faults: readonly Fault[], limit = MAX_CAUSES): string[] {
-  const listed = faults.slice(0, limit).map(({ field, message }) => `${shown(field)}: ${message}`);
-  return faults.length > limit ? [...listed, `and ${faults.length - limit} more`] : listed;
+  return capped(faults, limit, ({ field, message }) => `${shown(field)}: ${message}`);
 }
 
 /** kubectl prints only the causes of an `Invalid` status and only the message of any other, so each says it all. */

@@ -23,6 +23,11 @@ export function resource<T = native.KubeObject>(
   return { apiVersion, kind, plural };
 }
 
+/** `apps` for `apps/v1`. The core group is the empty one. */
+export function groupOf(apiVersion: string): string {
+  return apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
+}
+
 const COMPUTE = `${COMPUTE_GROUP}/v1alpha`;
 
 export const workloads = resource<Workload>(COMPUTE, 'Workload', 'workloads');

@@ -1,5 +1,6 @@
 import type { ConfiguredKind, PRESETS } from '../api/config/admission.ts';
 import { COMPUTE_GROUP } from '../api/keys.ts';
+import { groupOf } from '../api/resources.ts';
 
 /** One row of the table that drives collection, admission, registration, RBAC, delivery and the CLI. */
 export interface WorkloadKind {
@@ -106,7 +107,7 @@ export class KindTable {
 
   /** The row for an object's `apiVersion` and `kind`. */
   of({ apiVersion = '', kind = '' }: { apiVersion?: string; kind?: string }): WorkloadKind | undefined {
-    return this.find(apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0)), kind);
+    return this.find(groupOf(apiVersion), kind);
   }
 }
 

@@ -95,10 +95,7 @@ function judgeOne(
     (key) => !Object.hasOwn(data, key) && !Object.hasOwn(binaryData, key),
   );
   if (missing.length === 0) return { reference, source: reading };
-  const keys = capped(
-    missing.map((key) => JSON.stringify(key)),
-    MAX_LISTED,
-  ).join(', ');
+  const keys = capped(missing, MAX_LISTED, (key) => JSON.stringify(key)).join(', ');
   return {
     ...blocked(Reason.sourceKeyNotFound, `has no key ${keys}; add it or correct the reference`, false),
     source: reading,

@@ -5,10 +5,9 @@ import type { Config } from '../../api/config/config.ts';
 import { CUSTOM_KINDS } from '../../api/crds.ts';
 import type { Fault } from '../../api/faults.ts';
 import { isRecord, withoutNulls } from '../../api/objects.ts';
+import { groupOf } from '../../api/resources.ts';
 import { UNKNOWN_FIELD, validator } from '../../api/validator.ts';
 import { kindsOf } from '../../references/kinds.ts';
-
-const groupOf = (apiVersion: string): string | undefined => apiVersion.split('/')[0];
 
 const OWN_KINDS = CUSTOM_KINDS.map(({ resource, schema }) => ({ ...resource, check: validator(schema) }));
 
@@ -30,8 +29,9 @@ const METADATA_FIELDS = [
   'selfLink',
 ];
 
+/** Whatever version it gives, or none, so that a wrong one is reported. */
 export function ownKindOf(object: unknown): (typeof OWN_KINDS)[number] | undefined {
-  const group = groupOf(textAt(object, ['apiVersion']));
+  const [group] = textAt(object, ['apiVersion']).split('/');
   return OWN_KINDS.find(
     ({ apiVersion, kind }) => kind === textAt(object, ['kind']) && groupOf(apiVersion) === group,
   );
@@ -72,9 +72,8 @@ export function misspeltType(object: unknown, config: Config): Fault[] {
       .normalize('NFKC')
       .toLowerCase()
       .replace(/[^a-z0-9]/g, '');
-  const [kind, apiVersion] = [textAt(object, ['kind']), textAt(object, ['apiVersion'])];
-  const group = apiVersion.slice(0, Math.max(apiVersion.indexOf('/'), 0));
-  const [kindWritten, groupWritten] = [fold(kind), fold(group)];
+  const kind = textAt(object, ['kind']);
+  const [kindWritten, groupWritten] = [kind, groupOf(textAt(object, ['apiVersion']))].map(fold);
   const meant = kindsOf(config).all.find(
     (row) => fold(row.kind) === kindWritten && fold(row.group) === groupWritten,
   );
