@@ -1,6 +1,5 @@
 import { randomBytes } from 'node:crypto';
 import { EventEmitter } from 'node:events';
-import { readFileSync } from 'node:fs';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pLimit from 'p-limit';
 import { Label } from '../../src/api/keys.ts';
@@ -9,6 +8,7 @@ import { configMaps, secrets, workloads } from '../../src/api/resources.ts';
 import { Informer } from '../../src/runtime/informer.ts';
 import type { Cluster } from '../../src/sandbox/cluster.ts';
 import { Sandbox, type SandboxOptions } from '../../src/sandbox/sandbox.ts';
+import { memoryOf } from '../../test/support/memory.ts';
 import { countWrites } from '../../test/support/metrics.ts';
 import { freshNamespace } from '../../test/support/tenancy.ts';
 import { workload } from '../../test/support/workload.ts';
@@ -174,12 +174,8 @@ export class Rig {
     }
   }
 
-  /** The project process's resident memory in MiB, now and at its peak. */
-  memory(): { now: number; peak: number } {
-    const status = readFileSync(`/proc/${this.sandbox.processes.pid('refgate-project')}/status`, 'utf8');
-    const mib = (field: string) =>
-      Math.round(Number(new RegExp(`${field}:\\s*(\\d+)`).exec(status)?.[1]) / 1024);
-    return { now: mib('VmRSS'), peak: mib('VmHWM') };
+  memory(): ReturnType<typeof memoryOf> {
+    return memoryOf(this.sandbox.processes.pid('refgate-project'));
   }
 
   async restart(): Promise<void> {

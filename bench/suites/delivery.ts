@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { secrets } from '../../src/api/resources.ts';
 import { freshNamespace } from '../../test/support/tenancy.ts';
+import { createUnrelatedSecrets } from '../../test/support/unrelated-secrets.ts';
 import { BARE_CELLS, inParallel, payload, Rig } from '../delivery/rig.ts';
 import { interleave, median, ms, percentile, type Row, type Suite, timed, times } from '../measure.ts';
 
@@ -152,16 +153,7 @@ export const suite: Suite = async function* () {
 
   const bare = await Rig.start(BARE_CELLS);
   try {
-    const { namespace } = await bare.space();
-    await inParallel(15_000, (index) => {
-      // As `kubectl apply` leaves them, with the data repeated in the metadata.
-      const data = payload(6000);
-      const annotations = { 'kubectl.kubernetes.io/last-applied-configuration': JSON.stringify({ data }) };
-      return bare.project.admin.create(secrets, {
-        metadata: { namespace, name: `unrelated-${index}`, annotations },
-        data,
-      });
-    });
+    await createUnrelatedSecrets(bare.project, (await bare.space()).namespace);
     const perCopy = yield* bursts(bare, 'bare cells', 3);
     yield {
       measure: 'Writes per copy, bare cells',
