@@ -3,10 +3,10 @@ import { expect, test } from 'vitest';
 import { Annotation } from '../../src/api/keys.ts';
 import { eventually } from '../support/eventually.ts';
 import { countWrites } from '../support/metrics.ts';
+import { countOtherWrites, untilQuiet } from '../support/quiet.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { tenant } from './flow.ts';
 import { passwordFrom } from './objects.ts';
-import { countOtherWrites, untilQuiet } from './quiet.ts';
 
 const sandbox = useSandbox({ cells: { dfw: 'DFW' }, controllers: ['dfw'] });
 

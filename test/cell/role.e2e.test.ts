@@ -28,6 +28,7 @@ import { childScope } from '../../src/runtime/scope.ts';
 import { NEVER_READY_IMAGE } from '../../src/sandbox/pod-status.ts';
 import { eventually } from '../support/eventually.ts';
 import { samplesOf } from '../support/metrics.ts';
+import { countOtherWrites, untilQuiet } from '../support/quiet.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { freshNamespace } from '../support/tenancy.ts';
 import {
@@ -40,8 +41,6 @@ import {
   publishedSettings,
   settingsOf,
 } from './objects.ts';
-
-import { countOtherWrites, untilQuiet } from './quiet.ts';
 
 const sandbox = useSandbox({ cells: {}, roles: [] });
 const admin = () => sandbox().project.admin;

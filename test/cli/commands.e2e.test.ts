@@ -85,7 +85,11 @@ describe.concurrent('Workloads', () => {
     );
     await admin.create(workloads, workload({ namespace, secrets: ['db'], cities: ['DFW', 'IAD'] }));
     const waiting = start('wait workload/web --as viewer');
-    await shows(waiting, /Cell\/dfw Pod\/web-main-dfw-0 blocked: SourceNotFound: Secret "db"/);
+    for (const cell of ['dfw', 'iad'])
+      await shows(
+        waiting,
+        RegExp(`Cell/${cell} Pod/web-main-${cell}-0 blocked: SourceNotFound: Secret "db"`),
+      );
 
     expect((await run('explain workload/web --as viewer')).stdout).toMatch(
       /SourceNotFound.*Secret\/db.*Cell\/dfw.*Pod\/web-main-dfw-0.*Cell\/iad.*Remedy: create it/s,

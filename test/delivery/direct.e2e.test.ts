@@ -19,6 +19,7 @@ import { NEVER_READY_IMAGE } from '../../src/sandbox/pod-status.ts';
 import { nativeWorkload, podUsing } from '../project/native-workload.ts';
 import { eventually } from '../support/eventually.ts';
 import { countWrites } from '../support/metrics.ts';
+import { untilQuiet } from '../support/quiet.ts';
 import { useSandbox } from '../support/sandbox.ts';
 import { freshNamespace } from '../support/tenancy.ts';
 import { backendContract } from './backend-contract.ts';
@@ -26,7 +27,7 @@ import { base64, type Tenant, tenantOf } from './tenant.ts';
 
 const sandbox = useSandbox({
   cells: { dfw: 'DFW', iad: 'IAD', sjc: 'SJC' },
-  config: { delivery: { abandonAfterSeconds: 3 }, rotation: { debounceSeconds: 0.5 } },
+  config: { delivery: { abandonAfterSeconds: 3 } },
 });
 
 const cell = (name: string) => sandbox().cluster(name).admin;
@@ -226,6 +227,7 @@ describe('the life of a Cell', () => {
     await shop.put('Secret', 'db', { value: 'one' });
     await Promise.all(names.map((name) => shop.deploy({ name, secrets: ['db'], cities: ['SJC'] })));
     await Promise.all(names.map((name) => rolledOut(shop, 1, name)));
+    await untilQuiet(sandbox().clusters);
     const versions = async () =>
       (
         await Promise.all([

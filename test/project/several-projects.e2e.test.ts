@@ -97,7 +97,7 @@ test('a project that goes is disconnected, and what it delivered stays', async (
       .filter(({ labels }) => labels.resource === 'workloads')
       .reduce((sum, { value }) => sum + value, 0);
   const before = await sandbox().cluster('dfw').admin.list(secrets, { labelSelector: Label.project });
-  expect(await watches()).toBe(1);
+  await eventually(async () => expect(await watches()).toBe(1));
   await rm(kubeconfigOf('second'));
   await eventually(async () => expect(await watches()).toBe(0));
   expect(await sandbox().cluster('dfw').admin.list(secrets, { labelSelector: Label.project })).toEqual(

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Cluster } from '../../src/sandbox/cluster.ts';
-import { eventually } from '../support/eventually.ts';
-import { countWrites } from '../support/metrics.ts';
+import { eventually } from './eventually.ts';
+import { countWrites } from './metrics.ts';
 
 /** The project copies a cell's heartbeat into the status of its Cell. */
 const HEARTBEATS = ['leases', 'cells/status'];
