@@ -25,6 +25,18 @@ export const TRIMMING: Plugin[] = [
   ),
   // The same for its `applyToFetchOptions`. node-fetch also makes newer versions of Node print a warning.
   substitute('node-fetch', /client-node.dist.config\.js$/, 'export let Headers;'),
+  // It also builds an agent for Node's own HTTP client, where refgate uses undici's.
+  substitute('socks-proxy-agent', /client-node.dist.config\.js$/, 'export class SocksProxyAgent {}'),
+  // undici's entry point also loads fetch, WebSocket, caches and mocks, which take longer than a request.
+  substitute(
+    'undici',
+    /src.kube.transport\.ts$/,
+    `import api from 'undici/lib/api/index.js';
+     import Dispatcher from 'undici/lib/dispatcher/dispatcher.js';
+     export { default as Pool } from 'undici/lib/dispatcher/pool.js';
+     export { default as ProxyAgent } from 'undici/lib/dispatcher/proxy-agent.js';
+     Object.assign(Dispatcher.prototype, api);`,
+  ),
   // Only subcommands that are programs of their own need it.
   substitute('node:child_process', /commander.lib.command\.js$/, ''),
   // Used as a namespace, TypeBox would bring its whole type engine. A builder that is not listed fails the build.

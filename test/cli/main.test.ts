@@ -1,21 +1,48 @@
-import { describe, expect, test } from 'vitest';
+import { once } from 'node:events';
+import { createServer } from 'node:http';
+import { connect } from 'node:net';
+import { pipeline } from 'node:stream';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import { version } from '../../src/api/version.ts';
+import { answer, fakeServer } from '../kube/fake-server.ts';
 import { refgate } from '../support/process.ts';
 import { useScratch } from './scratch.ts';
 
 const write = useScratch();
-const closed = write(
-  'closed',
-  JSON.stringify({
-    clusters: [{ name: 'c', cluster: { server: 'https://127.0.0.1:1' } }],
-    users: [{ name: 'c', user: { token: 't' } }],
-    contexts: [{ name: 'c', context: { cluster: 'c', user: 'c' } }],
-    'current-context': 'c',
-  }),
-);
+const kubeconfigFor = (name: string, cluster: object) =>
+  write(
+    name,
+    JSON.stringify({
+      clusters: [{ name: 'c', cluster }],
+      users: [{ name: 'c', user: { token: 't' } }],
+      contexts: [{ name: 'c', context: { cluster: 'c', user: 'c' } }],
+      'current-context': 'c',
+    }),
+  );
+const closed = kubeconfigFor('closed', { server: 'https://127.0.0.1:1' });
 
 test('--version', async () =>
   expect(await refgate('--version')).toEqual({ code: 0, stdout: `${version()}\n`, stderr: '' }));
+
+test("the server is reached through the kubeconfig's proxy", async () => {
+  const items = [{ metadata: { name: 'far' }, spec: {} }];
+  const { server } = await fakeServer((_url, response) => answer(response, 200, { metadata: {}, items }));
+  const proxy = createServer().on('connect', (_request, socket) => {
+    socket.write('HTTP/1.1 200 OK\r\n\r\n');
+    pipeline(socket, connect(Number(new URL(server).port), '127.0.0.1'), socket, () => {});
+  });
+  await once(proxy.listen(0, '127.0.0.1'), 'listening');
+  onTestFinished(() => void proxy.close());
+  const kubeconfig = kubeconfigFor('proxied', {
+    server: 'http://127.0.0.1:1',
+    'insecure-skip-tls-verify': true,
+    'proxy-url': `http://127.0.0.1:${proxy.address().port}`,
+  });
+  expect(await refgate('get', 'cells', '--kubeconfig', kubeconfig)).toMatchObject({
+    code: 0,
+    stdout: expect.stringMatching(/\nfar /),
+  });
+});
 
 describe('bad input gives one line with the cause and the next step', () => {
   test.each([

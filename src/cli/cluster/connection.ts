@@ -1,3 +1,4 @@
+import { setFlagsFromString } from 'node:v8';
 import type { ApiResource } from '../../api/resources.ts';
 import { type ClientOptions, KubeClient } from '../../kube/client.ts';
 import { type CredentialsChoice, loadCredentials } from '../../kube/credentials.ts';
@@ -24,6 +25,8 @@ export async function withCluster<T>(
   work: (connection: Connection) => Promise<T>,
   options?: ClientOptions,
 ): Promise<T> {
+  // V8 would spend 100 ms optimizing undici's WebAssembly parser, and Node waits for that before it exits.
+  setFlagsFromString('--no-wasm-tier-up --no-wasm-dynamic-tiering');
   const credentials = await loadCredentials(flags);
   const client = new KubeClient(credentials, options);
   const namespace = flags.namespace || credentials.namespace || 'default';
