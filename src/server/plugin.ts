@@ -49,15 +49,27 @@ export async function admissionPlugin(app: FastifyInstance, options: PluginOptio
     });
   });
 
+  const endOfTurn = sharedTurn();
   for (const path of Object.values(WebhookPath)) {
     const mode = path === WebhookPath.warn ? 'warn' : 'enforce';
     app.post<Route>(`${path}/:token?`, { bodyLimit }, async ({ body, params: { token }, query, socket }) => {
       // Under load, reading every waiting request before deciding any nearly halves the cost of each.
-      await nextTurn();
+      await endOfTurn();
       const timeoutSeconds = Math.min(Number.parseInt(query.timeout ?? '', 10), 30) || undefined;
       const review = await admit(body, { mode, timeoutSeconds, token, remoteAddress: socket.remoteAddress });
       if (socket.destroyed) options.onAbandoned?.(token);
       return review;
     });
   }
+}
+
+/** Waits for the end of the event loop's turn, with one promise for all who ask during it. */
+function sharedTurn(): () => Promise<void> {
+  let turn: Promise<void> | undefined;
+  return () => {
+    turn ??= nextTurn().then(() => {
+      turn = undefined;
+    });
+    return turn;
+  };
 }
