@@ -307,8 +307,13 @@ export function backendContract(backend: () => Backend, { copies }: { copies: bo
       await holds('DFW', 'db', 'one');
       await tenant.remove('Secret', 'db');
       await tenant.put('Secret', 'db', { value: 'two', password: 'p' }, { type: 'kubernetes.io/basic-auth' });
-      await holds('DFW', 'db', 'two');
-      expect((await companion('DFW', 'db'))?.type).toBe('kubernetes.io/basic-auth');
+      // One read, because Karmada may still be passing on the deletion of the old copy.
+      await eventually(async () =>
+        expect(await companion('DFW', 'db')).toMatchObject({
+          type: 'kubernetes.io/basic-auth',
+          data: { value: base64('two') },
+        }),
+      );
     });
 
     test.for([

@@ -338,8 +338,8 @@ describe('the life of a Cell', () => {
 
     await project.admin.delete(cells, { name: 'sjc' });
     await eventually(async () => expect(await project.admin.get(cells, { name: 'sjc' })).toBeUndefined());
-    expect(await processes.log('refgate-project')).toMatch(
-      new RegExp(`"abandoned":.*Secret ${shop.onCell}/db`),
+    await eventually(() =>
+      expect(processes.log('refgate-project')).toMatch(new RegExp(`"abandoned":.*Secret ${shop.onCell}/db`)),
     );
     await eventually(async () => expect((await shop.deployment('web-main-sjc'))?.status?.cells).toEqual([]));
     expect(await roster()).toMatchObject({ size: 3, majority: 2 });
