@@ -35,6 +35,8 @@ export function backendContract(backend: () => Backend, { copies }: { copies: bo
       companion,
       holds: (city: City, name: string, value: string) =>
         eventually(async () => expect((await companion(city, name))?.data?.value).toBe(base64(value))),
+      /** A test that takes data away first lets the instance start, since no gate can foresee that. */
+      runs: () => tenant.reaches('web', 'Available', { status: 'True' }),
       lacks: (city: City, name: string, kind?: SourceKind) =>
         eventually(async () => expect(await companion(city, name, kind)).toBeUndefined()),
       travelled: (city: City, name: string, check: (deployment: WorkloadDeployment) => void) =>
@@ -301,10 +303,10 @@ export function backendContract(backend: () => Backend, { copies }: { copies: bo
     });
 
     test('replaces the copy of a retyped Secret', async ({ expect }) => {
-      const { tenant, companion, holds } = await setUp(expect);
+      const { tenant, companion, holds, runs } = await setUp(expect);
       await tenant.put('Secret', 'db', { value: 'one' });
       await tenant.deploy({ secrets: ['db'] });
-      await holds('DFW', 'db', 'one');
+      await Promise.all([holds('DFW', 'db', 'one'), runs()]);
       await tenant.remove('Secret', 'db');
       await tenant.put('Secret', 'db', { value: 'two', password: 'p' }, { type: 'kubernetes.io/basic-auth' });
       // One read, because Karmada may still be passing on the deletion of the old copy.
@@ -322,12 +324,12 @@ export function backendContract(backend: () => Backend, { copies }: { copies: bo
       ['stripped of its labels', { metadata: { labels: null }, data: { value: base64('tampered') } }],
       ['deleted', undefined],
     ] as const)('restores a companion that is %s', async ([, patch], { expect }) => {
-      const { tenant, holds } = await setUp(expect);
+      const { tenant, holds, runs } = await setUp(expect);
       const { inlet } = backend();
       const at = { namespace: tenant.onCell, name: 'db' };
       await tenant.put('Secret', 'db', { value: 'one' });
       await tenant.deploy({ secrets: ['db'] });
-      await holds('DFW', 'db', 'one');
+      await Promise.all([holds('DFW', 'db', 'one'), runs()]);
       await (patch ? inlet.patch(secrets, at, patch) : inlet.delete(secrets, at));
       await eventually(async () => {
         const copy = await inlet.get(secrets, at);

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
 import { findCondition } from '../../src/api/conditions.ts';
 import { Annotation, Finalizer, Label } from '../../src/api/keys.ts';
@@ -27,7 +28,7 @@ import { base64, type Tenant, tenantOf } from './tenant.ts';
 
 const sandbox = useSandbox({
   cells: { dfw: 'DFW', iad: 'IAD', sjc: 'SJC' },
-  config: { delivery: { abandonAfterSeconds: 3 } },
+  config: { delivery: { abandonAfterSeconds: 5 } },
 });
 
 const cell = (name: string) => sandbox().cluster(name).admin;
@@ -134,6 +135,37 @@ describe.concurrent('rollouts across cells', () => {
         value: expect.stringMatching(/^[0-9a-f]{32}$/),
       });
     }
+  });
+
+  test('data outlasts a departing deployment, and then its last starting Pod', async ({ expect }) => {
+    const shop = await tenant();
+    const at = (name: string) => ({ namespace: shop.onCell, name });
+    const hold = (finalizers: string[] | null) => ({ metadata: { finalizers } });
+    await shop.put('Secret', 'db', { value: 'one' });
+    await shop.deploy({ secrets: ['db'] });
+    await rolledOut(shop, 1);
+    await cell('dfw').patch(workloadDeployments, at('web-main-dfw'), hold(['example.com/linger']));
+    await sandbox().project.admin.delete(workloads, shop.at('web'));
+    await eventually(async () =>
+      expect((await cell('dfw').get(workloadDeployments, at('web-main-dfw')))?.metadata).toHaveProperty(
+        'deletionTimestamp',
+      ),
+    );
+    await sleep(1000);
+    expect(await copyOn('dfw', shop.onCell, 'db')).toBeDefined();
+
+    const { spec } = podUsing(shop.onCell, 'db');
+    await cell('dfw').create(pods, {
+      metadata: { ...at('late'), finalizers: ['example.com/linger'] },
+      spec: { ...spec, schedulingGates: [{ name: 'example.com/wait' }] },
+    });
+    await cell('dfw').delete(pods, at('late'));
+    await cell('dfw').patch(workloadDeployments, at('web-main-dfw'), hold(null));
+    await sleep(1000);
+    expect(await copyOn('dfw', shop.onCell, 'db')).toBeDefined();
+
+    await cell('dfw').patch(pods, at('late'), hold(null));
+    await holds('dfw', shop.onCell, 'db', undefined);
   });
 
   test('a mapped namespace is baseline, outlasts its workloads, and goes with its project namespace', async ({

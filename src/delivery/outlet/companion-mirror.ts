@@ -24,6 +24,8 @@ export interface Site {
   readonly runsPods: boolean;
   /** Whether a consumer in this project namespace, bound for this destination, is placed here. */
   serves(destination: Destination, namespace: Namespace): boolean;
+  /** Whether the WorkloadDeployment at this key is still here, though it is to go. */
+  isLeaving(key: string): boolean;
   /** Tells a consumer that its standing may have changed. */
   notify(consumer: string): void;
 }
@@ -154,7 +156,7 @@ export class CompanionMirror {
   }
 
   async #plan(key: string, existing: Copy | undefined): Promise<Step<SourceObject>> {
-    if (existing && (await this.#feedsStartingPod(key)))
+    if (existing && (await this.#feedsStartingPod(key, existing)))
       return { keep: true, requeueAfterMs: STARTING_RECHECK_MS };
     this.#unclaimedAt.delete(key);
     const lingering = existing ? await this.#lingering(key, existing) : [];
@@ -172,9 +174,12 @@ export class CompanionMirror {
     return claims.size === 0 && lingering.length > 0 ? { ...step, requeueAfterMs: LINGER_RECHECK_MS } : step;
   }
 
-  /** A deployment's Pods go a moment after it does. One that is past the gate must not find its data gone. */
-  async #feedsStartingPod(key: string): Promise<boolean> {
-    const { runsPods, namespaces } = this.#site;
+  /**
+   * A Pod that is past the gate must not find its data gone. More can pass until their deployment
+   * has left, and a node may try to start one until the Pod itself has gone.
+   */
+  async #feedsStartingPod(key: string, existing: Copy): Promise<boolean> {
+    const { runsPods, namespaces, isLeaving } = this.#site;
     const [namespace = '', name = ''] = key.split('/');
     if (
       !runsPods ||
@@ -186,8 +191,9 @@ export class CompanionMirror {
     const since = this.#unclaimedAt.get(key) ?? performance.now();
     this.#unclaimedAt.set(key, since);
     if (performance.now() - since > STARTING_GRACE_MS) return false;
-    const starting = await this.#pods.using({ kind: this.#kind, namespace, name }, NOT_STARTED);
-    return starting.some(({ metadata }) => !metadata.deletionTimestamp);
+    const users = referencedByRecord.read(existing) ?? [];
+    if (users.some((user) => isLeaving(namespace + user.slice(user.indexOf('/'))))) return true;
+    return (await this.#pods.using({ kind: this.#kind, namespace, name }, NOT_STARTED)).length > 0;
   }
 
   /**

@@ -29,10 +29,12 @@ export class Outlet {
   readonly #companions: Record<SourceKind, CompanionMirror>;
   #synced = false;
 
-  constructor(surroundings: Omit<Site, 'namespaces'> & { notify(consumer: string | undefined): void }) {
+  constructor(
+    surroundings: Omit<Site, 'namespaces' | 'isLeaving'> & { notify(consumer: string | undefined): void },
+  ) {
     const { remote, demand, notify } = surroundings;
     this.namespaces = new RemoteNamespaces(remote, demand.view);
-    this.#site = { ...surroundings, namespaces: this.namespaces };
+    this.#site = { ...surroundings, namespaces: this.namespaces, isLeaving: (key) => this.#isLeaving(key) };
     this.#companions = {
       ConfigMap: new CompanionMirror('ConfigMap', this.#site),
       Secret: new CompanionMirror('Secret', this.#site),
@@ -187,6 +189,12 @@ export class Outlet {
     const key = address && keyOf({ metadata: address });
     if (key && (this.#placed(key) || this.deployments.cache.get(key) || this.deployments.queue.has(key)))
       this.deployments.queue.add(key);
+  }
+
+  #isLeaving(key: string): boolean {
+    const original = this.#placed(key);
+    const stays = original !== undefined && !original.metadata.deletionTimestamp;
+    return !stays && this.deployments.cache.get(key) !== undefined;
   }
 
   #originalKey(key: string): string | undefined {
