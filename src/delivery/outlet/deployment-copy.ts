@@ -28,14 +28,18 @@ export function recogniseDeployment(
   };
 }
 
-/** `original` is undefined if no such WorkloadDeployment is placed here. */
+/** Whether a copy is wanted here. `original` is undefined if no such WorkloadDeployment is placed here. */
+export function isWanted(original: WorkloadDeployment | undefined): original is WorkloadDeployment {
+  return original !== undefined && !original.metadata.deletionTimestamp;
+}
+
 export function planDeployment(
   projectId: string,
   namespace: string,
   original: WorkloadDeployment | undefined,
   existing: DeploymentCopy | undefined,
 ): Step<WorkloadDeployment> {
-  if (!original || original.metadata.deletionTimestamp) return { delete: true };
+  if (!isWanted(original)) return { delete: true };
   // A template never travels ahead of the record of what it needs.
   if (!currentResolution(original)) return { keep: true };
   const { metadata, spec } = original;

@@ -10,7 +10,7 @@ import { messageOf } from '../../kube/errors.ts';
 import { Priority } from '../../runtime/queue.ts';
 import type { Order } from '../fleet.ts';
 import { CompanionMirror, type Site } from './companion-mirror.ts';
-import { type DeploymentCopy, planDeployment, recogniseDeployment } from './deployment-copy.ts';
+import { type DeploymentCopy, isWanted, planDeployment, recogniseDeployment } from './deployment-copy.ts';
 import { Mirror } from './mirror.ts';
 import { mappedName, RemoteNamespaces } from './remote-namespaces.ts';
 
@@ -192,9 +192,7 @@ export class Outlet {
   }
 
   #isLeaving(key: string): boolean {
-    const original = this.#placed(key);
-    const stays = original !== undefined && !original.metadata.deletionTimestamp;
-    return !stays && this.deployments.cache.get(key) !== undefined;
+    return !isWanted(this.#placed(key)) && this.deployments.cache.get(key) !== undefined;
   }
 
   #originalKey(key: string): string | undefined {
